@@ -15,21 +15,29 @@ dependencies:
   - pkg-config=0.29
   - python=3.12
   - pip=26
+  - thrift-compiler=0.22
+  - nodejs=26
+  - esbuild=0.28
   # Libraries
   - bzip2=1.0
   - cli11=2.7
+  - cpp-httplib=0.43
   - fast_float=8.1
   - fmt=12.2
   - icu=78
   - libarrow=25.0
+  - libboost-headers=1.91
   - libdeflate=1.26
   - libduckdb=1.5.1
   - libedit=3.1
   - libhwy=1.4
   - libparquet=25.0
+  - libpq=18
   - libsqlite=3.54
+  - libthrift=0.22
   - libutf8proc=2.11
   - lz4-c=1.10
+  - mariadb-connector-c=3.4
   - mimalloc=3.2
   - nlohmann_json=3.12
   - openssl=3.6
@@ -39,11 +47,13 @@ dependencies:
   - simdjson=4.6
   - simdutf=8.2
   - snappy=1.2
+  - unixodbc=2.3
   - zlib=1.3
   - zstd=1.5
   # Tests and linters
   - gtest=1.17
   - rapidcheck=2023.4.13
+  - biome=2.4
   - mypy=1.20
   - ruff=0.15
   - shellcheck=0.11

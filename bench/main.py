@@ -4,6 +4,7 @@ Skep and DuckDB start a new process for every run. Spark keeps one session, and 
 """
 
 import argparse
+import importlib
 import os
 import re
 from contextlib import ExitStack
@@ -116,10 +117,16 @@ def all_suites() -> dict[str, Suite]:
     return suites | acid_suites()
 
 
+def scenarios() -> list[str]:
+    """Benchmarks that are more than a list of queries. Each module has `run(skep, data)`."""
+    return sorted(path.stem for path in (Path(__file__).parent / "scenarios").glob("[a-z]*.py"))
+
+
 def main() -> None:
     suites = all_suites()
+    names = [*suites, *scenarios()]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("suite", nargs="*", choices=suites, help="what to run (default: all)")
+    parser.add_argument("suite", nargs="*", choices=names, help="what to run (default: all)")
     parser.add_argument("--skep", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--only", default="", metavar="REGEX", help="the queries to run, by name")
     parser.add_argument("--repeats", type=int, help="runs of each query (default: 3; 2 with Spark)")
@@ -134,7 +141,11 @@ def main() -> None:
 
     skep = args.skep.resolve()
     data = Data(Path(os.environ["SKEP_CACHE"]) / "bench", skep)
-    for suite in (suites[name] for name in args.suite or suites):
+    for name in args.suite or names:
+        if name not in suites:
+            importlib.import_module(f"scenarios.{name}").run(skep, data)
+            continue
+        suite = suites[name]
         tables = data.tables(suite.tables, suite.format)
         queries = [query for query in suite.queries if re.search(args.only, query.name)]
         peers = [peer for peer in suite.peers if peer.name.lower() not in args.without]

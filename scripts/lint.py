@@ -83,7 +83,7 @@ def tidy_all(sources: list[Path], build: Path) -> bool:
     entries = json.loads((build / "compile_commands.json").read_text())
     words = (word for entry in entries for word in shlex.split(entry["command"]))
     precompiled = {os.path.relpath(build / word, build) for word in words if word.endswith(".pch")}
-    if not run("ninja", "--quiet", "-C", build, *precompiled):
+    if not run("ninja", "--quiet", "-C", build, "generated", *precompiled):
         return False
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(int(os.environ.get("SKEP_JOBS", os.cpu_count() or 1))) as pool:
@@ -117,6 +117,8 @@ def main() -> int:
         results.append(run("shellcheck", "--external-sources", *shell))
     if any(path.suffix == ".java" for path in files):
         results.append(run("scripts/maven", "--file", "scripts/checkstyle.xml", "checkstyle:check"))
+    if web := [path for path in files if path.suffix in (".js", ".css", ".html")]:
+        results.append(run("biome", "check", *(["--write"] if args.fix else []), *web))
     if cpp:
         results.append(tidy_all([path for path in cpp if path.suffix == ".cpp"], args.build))
     return 0 if all(results) else 1
