@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +35,12 @@ struct Setting {
   std::vector<std::string_view> choices;  // For Choice; compared in lower case.
 };
 
+/// The base of what travels with a session's settings and is not text: its jars and plug-ins.
+class SettingsAttachment {
+ public:
+  virtual ~SettingsAttachment() = default;
+};
+
 /// A session's configuration: the values that were set, over the declared defaults.
 class Settings {
  public:
@@ -55,8 +62,17 @@ class Settings {
   int64_t bytes(const Setting& setting) const;         // From "512MB", "1g" or "1024".
   int64_t milliseconds(const Setting& setting) const;  // From "30s", "5min" or "7d".
 
+  /// Copies share the attachment, and do not keep it alive.
+  void attach(std::weak_ptr<SettingsAttachment> attachment) { attachment_ = std::move(attachment); }
+  /// Null unless there is one and it implements `Interface`.
+  template <class Interface>
+  std::shared_ptr<Interface> attachment() const {
+    return std::dynamic_pointer_cast<Interface>(attachment_.lock());
+  }
+
  private:
   Properties values_;
+  std::weak_ptr<SettingsAttachment> attachment_;
 };
 
 }  // namespace skep

@@ -17,6 +17,10 @@
 #include "warehouse/snapshot.h"
 #include "warehouse/warehouse.h"
 
+namespace skep::jvm {
+class UserCode;
+}
+
 namespace skep::driver {
 
 struct Instance;
@@ -25,6 +29,8 @@ struct Instance;
 struct Resources {
   std::vector<std::string> files;
   std::vector<std::string> jars;
+  /// The session's jars, plug-ins and functions. It is attached to the session's settings.
+  std::shared_ptr<jvm::UserCode> code;
 };
 
 /// One user's state, and the way to run statements in it. Used by one thread at a time, but for
@@ -81,7 +87,7 @@ class Session {
 
  private:
   Instance& instance_;
-  const Settings initial_settings_;
+  Settings initial_settings_;
   Settings settings_;
   std::string user_;
   std::string database_{catalog::kDefaultDatabase};
