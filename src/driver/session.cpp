@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "driver/access/guard.h"
 #include "driver/dispatch.h"
 #include "driver/instance.h"
 #include "plan/trees.h"
@@ -42,18 +43,26 @@ Settings with_warehouse_folder(Settings settings, const std::string& home) {
 
 }  // namespace
 
-Session::Session(Instance& instance, Settings settings, std::string user, WarningHandler on_warning)
+Session::Session(Instance& instance, Settings settings, std::string user, WarningHandler on_warning,
+                 Access access)
     : instance_(instance),
       initial_settings_(with_warehouse_folder(std::move(settings), instance.home)),
       settings_(initial_settings_),
       user_(std::move(user)),
+      access_(access),
       variables_(user_),
       on_warning_(std::move(on_warning)),
-      warehouse_(instance.home, settings_, progress_.cancelled) {}
+      warehouse_(instance.home, settings_, progress_.cancelled),
+      guard_(std::make_unique<access::Guard>(*this)) {}
 
 Session::~Session() = default;
 
 Result Session::execute(std::string_view text) {
+  begin(text);
+  return dispatch(*this, statement_.text());
+}
+
+void Session::begin(std::string_view text) {
   using namespace std::chrono;
   progress_.cancelled = false;
   progress_.bytes_to_read = 0;
@@ -64,7 +73,11 @@ Result Session::execute(std::string_view text) {
   analyzer_.reset();
   statement_ = Substituted(text);  // Should the next line fail, its offset is into this.
   statement_ = variables_.substitute(text, settings_);
-  return dispatch(*this, statement_.text());
+}
+
+void Session::act_as(std::string user, Access access) {
+  user_ = std::move(user);
+  access_ = access;
 }
 
 void Session::warn(const std::string& message) {

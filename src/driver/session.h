@@ -24,6 +24,19 @@ class UserCode;
 namespace skep::driver {
 
 struct Instance;
+namespace access {
+class Guard;
+}
+
+/// How far a session's user is trusted.
+enum class Access {
+  Local,      // The home's owner, in a process of their own: nothing is barred or hidden.
+  Unchecked,  // A client of a server without authentication: only the server's secrets are hidden.
+  Checked,    // A signed-in user: roles and privileges are enforced.
+};
+
+/// The user who always has the admin role, and whose sessions start with it on.
+inline constexpr std::string_view kAdminUser = "admin";
 
 /// The local paths given to ADD FILE and ADD JAR.
 struct Resources {
@@ -40,13 +53,17 @@ class Session {
   using WarningHandler = std::function<void(const std::string&)>;
   using ProfileHandler = std::function<void(engine::OperatorProfile)>;
 
-  Session(Instance& instance, Settings settings, std::string user, WarningHandler on_warning);
+  /// `settings` are trusted. Pass what a client asks for to set_for_client (set_command.h).
+  Session(Instance& instance, Settings settings, std::string user, WarningHandler on_warning,
+          Access access = Access::Local);
   ~Session();
 
   /// Runs one statement or command, given without its semicolon, on a thread with a deep stack
   /// (see run_on_deep_stack). An Error, from here or from the rows, has its offset in
   /// `statement_text()`.
   Result execute(std::string_view text);
+  /// The first half of `execute`: starts a statement and substitutes its variables.
+  void begin(std::string_view text);
 
   /// The running or last statement, after variables were substituted.
   const std::string& statement_text() const { return statement_.text(); }
@@ -62,6 +79,10 @@ class Session {
   Properties& prepared() { return prepared_; }
 
   const std::string& user() const { return user_; }
+  Access access() const { return access_; }
+  /// For SET SESSION AUTHORIZATION.
+  void act_as(std::string user, Access access);
+  access::Guard& guard() { return *guard_; }
   const std::string& database() const { return database_; }
   /// The caller checks that it exists.
   void set_database(std::string name) { database_ = std::move(name); }
@@ -90,6 +111,7 @@ class Session {
   Settings initial_settings_;
   Settings settings_;
   std::string user_;
+  Access access_;
   std::string database_{catalog::kDefaultDatabase};
   Variables variables_;
   plan::Macros macros_;
@@ -101,6 +123,7 @@ class Session {
   ProfileHandler on_profile_;
   engine::Progress progress_;
   warehouse::Warehouse warehouse_;
+  std::unique_ptr<access::Guard> guard_;
 
   Substituted statement_;
   Int128 statement_time_ = 0;

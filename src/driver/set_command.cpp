@@ -12,14 +12,6 @@ namespace skep::driver {
 const Setting kSilent{"hive.session.silent", SettingType::Boolean, "false",
                       "Leave out messages such as the time taken. `-S` sets it."};
 
-bool is_secret(std::string_view name) {
-  constexpr std::string_view kMarks[] = {"password", "paswd",         "pswd",       "passwd",
-                                         "secret",   "access.key",    "access_key", "accesskey",
-                                         "token",    "encryption.key"};
-  const std::string lower = to_lower(name);
-  return std::ranges::any_of(kMarks, [&](auto mark) { return lower.find(mark) != lower.npos; });
-}
-
 namespace {
 
 constexpr std::string_view kTimeZoneName = "hive.local.time.zone";
@@ -109,6 +101,10 @@ void set_checked(Settings& settings, std::string_view name, std::string_view val
     TimeZone::of_session(trial);  // Fails now, rather than in every later statement.
   }
   settings.set(name, value);
+}
+
+void set_for_client(Session& session, std::string_view name, std::string_view value) {
+  assign(session, name, value);
 }
 
 Result run_set(Session& session, std::string_view arguments) {

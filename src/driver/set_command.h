@@ -4,17 +4,21 @@
 
 #include <string_view>
 
+#include "common/secrets.h"
 #include "driver/session.h"
 
 namespace skep::driver {
 
 extern const Setting kSilent;
 
-/// Whether a name suggests a credential, whose value SET never prints.
-bool is_secret(std::string_view name);
+using skep::is_secret;
 
 /// Settings::set, but a name under `skep.` must be a declared one.
 void set_checked(Settings& settings, std::string_view name, std::string_view value);
+
+/// As `SET name=value`, for what a client gives when it connects or with a statement. The name may
+/// start with `hiveconf:` or `hivevar:`. Fails on what the session's user may not set.
+void set_for_client(Session& session, std::string_view name, std::string_view value);
 
 Result run_set(Session& session, std::string_view arguments);
 Result run_reset(Session& session, std::string_view arguments);

@@ -30,11 +30,26 @@ struct Macro {
 };
 using Macros = std::map<std::string, Macro, std::less<>>;
 
+/// Is told what a statement reaches as it is bound, before any of it is read or computed, and
+/// refuses by throwing. `view` is the innermost view whose query holds the use, or null.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// Looks up a table or a view that is read. `overrides` are those of FROM t ('key'='value').
+  virtual catalog::TablePtr read(const std::string& database, const std::string& name,
+                                 const Properties& overrides, const catalog::Table* view) = 0;
+  /// A call of a macro or a scalar function.
+  virtual void call(const std::string& name, const catalog::Table* view) = 0;
+  virtual void run_script(const std::string& command) = 0;
+};
+
 /// What the analyzer needs of a session. What it refers to outlives the Analyzer.
 struct AnalyzerContext {
   std::function<catalog::Catalog&()> catalog;  // Not called for a statement that names no table.
   functions::Context functions;
   const Macros& macros;
+  Observer* observer = nullptr;
 };
 
 /// Rows bound for a table or a directory.

@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "sql/ast_access.h"
 #include "sql/ast_ddl.h"
 #include "sql/ast_query.h"
 
@@ -41,7 +42,7 @@ using Ddl = std::variant<CreateDatabase, AlterDatabase, DropDatabase, UseDatabas
 
 struct Statement {
   std::variant<QueryPtr, Insert, Update, Delete, Merge, Load, Export, Import, Truncate, Explain,
-               Prepare, Execute, Ddl>
+               Prepare, Execute, Ddl, AccessStatement>
       node;
   size_t offset = 0;
 };

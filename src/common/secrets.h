@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "common/settings.h"
+
+namespace skep {
+
+/// What stands in a secret's place.
+inline constexpr std::string_view kHidden = "***";
+
+/// Whether the name of a setting, variable or property suggests a credential.
+bool is_secret(std::string_view name);
+
+/// A statement or a message, fit for a log, a history or a page. It hides the value in
+/// `secret=value` and `'secret'='value'`, a URL's password, and the key that a call of aes_encrypt
+/// or aes_decrypt spells out.
+std::string hide_secrets(std::string_view text);
+
+/// Also hides the values of the secrets in `settings`, wherever they occur.
+std::string hide_secrets(std::string_view text, const Settings& settings);
+
+}  // namespace skep
