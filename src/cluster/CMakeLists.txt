@@ -1,0 +1,1 @@
+skep_library(cluster PUBLIC skep_engine PRIVATE skep_warehouse)

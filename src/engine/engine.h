@@ -25,6 +25,10 @@ struct Progress {
   std::atomic<bool> cancelled{false};
   std::atomic<uint64_t> bytes_to_read{0};
   std::atomic<uint64_t> bytes_read{0};
+  /// On a cluster: the running stage, counted from 1 in the statement, and its tasks.
+  std::atomic<uint32_t> stage{0};
+  std::atomic<uint32_t> tasks{0};
+  std::atomic<uint32_t> finished_tasks{0};
 };
 
 [[noreturn]] void throw_cancelled();
@@ -77,6 +81,8 @@ struct SinkTarget {
   std::string folder;  // A staging folder, which the caller commits or removes.
   /// For a fully transactional table. It says which columns the plan has before the keys.
   std::shared_ptr<const formats::acid::Events> events;
+  /// For one of several writers: the number in the names of files that belong to no bucket.
+  std::optional<int> file_number;
 };
 
 struct WrittenFile {
@@ -87,6 +93,9 @@ struct WrittenFile {
   uint64_t bytes = 0;
 };
 
+/// Takes the batches of one thread.
+using BatchHandler = std::function<void(const Batch&)>;
+
 class Database;
 
 /// One for each process; sessions share its threads and its memory limit. It starts on first need.
@@ -96,6 +105,11 @@ class Engine {
   ~Engine();
 
   std::unique_ptr<RowStream> query(const plan::PlanPtr& plan, const RunContext& context);
+
+  /// Runs to the end. Each thread that has rows calls `new_handler` once, perhaps while another
+  /// does. Rows that have an order go to one handler.
+  void run(const plan::PlanPtr& plan, const std::function<BatchHandler()>& new_handler,
+           const RunContext& context);
 
   /// Writes and closes the files. No rows give no files.
   std::vector<WrittenFile> write(const plan::PlanPtr& plan, const SinkTarget& target,

@@ -30,8 +30,13 @@ struct Constant {
   Value value;
 };
 
+/// How a function was bound, so that another process can bind it again (see origin.h).
+struct Origin;
+using OriginPtr = std::shared_ptr<const Origin>;
+
 struct Call {
   std::shared_ptr<const functions::BoundScalar> function;
+  OriginPtr origin;  // Null if the function's name and types say it all.
 };
 
 enum class Operator {

@@ -43,6 +43,13 @@ struct Sample {
   double amount = 0;
 };
 
+/// The rows of a file that start from byte `begin` up to byte `end`.
+struct FileRange {
+  std::string path;
+  uint64_t begin = 0;
+  uint64_t end = 0;
+};
+
 /// Reads a table. `columns[i]` is the source of output column i.
 struct Scan {
   catalog::TablePtr table;
@@ -53,6 +60,9 @@ struct Scan {
   /// Only partition columns are read and duplicates do not matter: one row for each partition that
   /// has any.
   bool one_row_per_partition = false;
+  /// If given, only these parts of the partitions' files are read: one task's share.
+  std::optional<std::vector<FileRange>> ranges;
+  bool broadcast = false;  // A hint asks that these rows be sent to every task of their join.
 };
 
 /// Literal rows. One row of no columns is the input of a SELECT without FROM; no rows is an empty
@@ -61,7 +71,7 @@ struct Values {
   std::vector<std::vector<Value>> rows;
 };
 
-/// Rows that the engine has already computed and holds (see engine::Engine::spool).
+/// Rows that are already computed (see engine/spool.h).
 class SpooledRows;
 struct Spool {
   std::shared_ptr<SpooledRows> rows;
@@ -83,6 +93,7 @@ struct AggregateCall {
   std::vector<ExprPtr> arguments;
   bool distinct = false;
   ExprPtr filter;  // May be null.
+  OriginPtr origin;
 };
 
 /// Outputs the keys, then the calls, then with grouping sets the BIGINT GROUPING__ID, whose lowest
