@@ -25,6 +25,16 @@ catalog::TablePtr Analysis::table(const sql::TableName& name, const std::string&
   });
 }
 
+catalog::TablePtr Analysis::source(const sql::NamedTable& named,
+                                   const std::string& database) const {
+  const sql::TableName& name = named.name;
+  if (!context.observer) return table(name, database);
+  return locate_errors(name.offset, [&] {
+    return context.observer->read(name.database.empty() ? database : name.database, name.name,
+                                  named.properties, view());
+  });
+}
+
 Analysis::Step::Step(Analysis& analysis, Weight weight) : analysis_(analysis), weight_(weight) {
   if (analysis.depth_ + weight > kMaxDepth) {
     fail("The statement nests too deeply once its views, macros and WITH queries are expanded");

@@ -33,6 +33,10 @@ class Analysis {
   void avoid_ids_of(const Plan& plan);
   /// Fails, with the nearest name, if there is none. `database` is for a name that has none.
   catalog::TablePtr table(const sql::TableName& name, const std::string& database) const;
+  /// As `table`, for one that is read: the observer may refuse it.
+  catalog::TablePtr source(const sql::NamedTable& named, const std::string& database) const;
+  /// The innermost view whose query is being bound, or null.
+  const catalog::Table* view() const { return open_views.empty() ? nullptr : open_views.back(); }
 
   /// Counts one step of binding while it lives. Views, macros and common table expressions can nest
   /// and multiply past anything that the parser sees.
@@ -52,7 +56,7 @@ class Analysis {
   const AnalyzerContext& context;
   ExprBuilder build;
   std::vector<catalog::TablePtr> reads;
-  std::vector<std::string> open_views;
+  std::vector<const catalog::Table*> open_views;
   std::vector<const sql::CommonTable*> open_common_tables;
   const Relation* shared_source = nullptr;  // Of a multi-insert.
 

@@ -125,6 +125,9 @@ Exprs ExprBinder::arguments(const sql::Expr& syntax) {
 
 ExprPtr ExprBinder::call(const sql::Expr& syntax) {
   const std::string& name = syntax.text;
+  if (Observer* observer = environment_.analysis.context.observer) {
+    observer->call(name, environment_.analysis.view());
+  }
   const Macros& macros = environment_.analysis.context.macros;
   const auto macro = macros.find(name);
   const functions::FunctionInfo* function = functions::find_function(name);

@@ -72,7 +72,7 @@ class FromBinder {
       fail("The WITH query {} refers to itself, and HiveQL has no recursive queries", name.name);
     }
 
-    catalog::TablePtr table = analysis_.table(name, *environment_.database);
+    catalog::TablePtr table = analysis_.source(named, *environment_.database);
     analysis_.reads.push_back(table);
     environment_.edit(
         name.offset, name.end,
@@ -249,13 +249,13 @@ class FromBinder {
 
   Relation view(const catalog::Table& table) const {
     const std::string name = table.qualified_name();
-    if (std::ranges::count(analysis_.open_views, name) > 0) {
+    if (std::ranges::count(analysis_.open_views, name, &catalog::Table::qualified_name) > 0) {
       fail("The view {} refers to itself", name);
     }
     std::vector<Field> columns = table.storage.columns;
     columns.insert(columns.end(), table.partition_keys.begin(), table.partition_keys.end());
     Relation relation;
-    analysis_.open_views.push_back(name);
+    analysis_.open_views.push_back(&table);
     within_definition("view " + name, from_.offset, [&] {
       Environment inner(analysis_);
       inner.database = &table.database;

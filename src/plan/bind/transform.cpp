@@ -85,6 +85,7 @@ void check_record_class(const std::string& name, std::string_view supported) {
 }  // namespace
 
 PlanPtr bind_transform(const sql::Transform& transform, const PlanPtr& input, Analysis& analysis) {
+  if (Observer* observer = analysis.context.observer) observer->run_script(transform.command);
   check_record_class(transform.record_writer, "TextRecordWriter");
   check_record_class(transform.record_reader, "TextRecordReader");
   const bool escapes = analysis.settings().boolean(kEscapeInput);
