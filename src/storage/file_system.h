@@ -21,6 +21,7 @@ struct FileInfo {
   uint32_t permissions = 0;
   std::string owner;
   std::string group;
+  int64_t changed = 0;  // As `modified`, where the system keeps a time that no program can set.
 };
 
 class InputFile {

@@ -50,6 +50,7 @@ std::optional<FileInfo> describe(int folder, const char* name, std::string path)
   file.is_directory = S_ISDIR(status.st_mode);
   file.size = file.is_directory ? 0 : status.st_size;
   file.modified = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+  file.changed = status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec;
   file.permissions = status.st_mode & 07777;
   file.owner = account_name<passwd, getpwuid_r, &passwd::pw_name>(status.st_uid);
   file.group = account_name<group, getgrgid_r, &group::gr_name>(status.st_gid);
