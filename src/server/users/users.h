@@ -15,7 +15,7 @@ class Users {
   explicit Users(std::string home);
   ~Users();
 
-  /// If the home has never had users, adds `admin` with a random password, writes that password to
+  /// If the home has no user `admin`, adds it with a random password, writes that password to
   /// admin_password_file(), and returns true.
   bool create_first_admin();
   /// It is removed when the admin's password is changed.
