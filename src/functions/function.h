@@ -35,6 +35,8 @@ class ScalarKernel {
   virtual ~ScalarKernel() = default;
   /// Sets rows 0 to `arguments.rows` of `result`. Constant arguments are passed too.
   virtual void run(const Batch& arguments, ColumnWriter& result) = 0;
+  /// If BoundScalar::has_final_rows, sets row 0 of `result` to the rows that follow all input.
+  virtual void final_rows(ColumnWriter& result) { result.set_null(0); }
 };
 
 /// A call whose types are settled. Within a statement, two calls with the same name, result type
@@ -46,6 +48,8 @@ struct BoundScalar {
   bool deterministic = true;
   bool can_fail = false;  // May raise an error on some rows, so must not run ahead of its guards.
   std::function<std::unique_ptr<ScalarKernel>()> make_kernel;
+  /// A table function that may generate rows at the end. One kernel must then see all the input.
+  bool has_final_rows = false;
 };
 
 /// Folds rows into states that the caller allocates, aligned to 8 bytes only. Shared by threads.
@@ -69,6 +73,13 @@ class AggregateKernel {
   /// Sets row `first_row + i` from `states[i]`, which must stay usable. Strings are copied.
   virtual void finish(std::span<std::byte* const> states, ColumnWriter& result,
                       size_t first_row) const = 0;
+
+  /// For states that go to another process. Sets row `first_row + i` of a BINARY column from
+  /// `states[i]`, which must stay usable.
+  virtual void save(std::span<std::byte* const> states, ColumnWriter& saved,
+                    size_t first_row) const;
+  /// As `combine`, from the rows of the batch's one column, which `save` wrote for the same call.
+  virtual void combine_saved(const Batch& saved, std::byte* const* targets) const;
 };
 
 struct BoundAggregate {
@@ -105,7 +116,11 @@ const FunctionInfo* find_function(std::string_view name);
 /// Every name and alias, sorted.
 std::vector<std::string> function_names();
 
-/// These fail, saying what the function takes, if the arguments do not fit.
+/// The same, but a function of the session's own (see user_function.h) comes first.
+const FunctionInfo* find_function(std::string_view name, const Context& context);
+
+/// These fail, saying what the function takes, if the arguments do not fit. A user's function goes
+/// by FunctionInfo::name, which is also the name of the bound call.
 BoundScalar bind_scalar(std::string_view name, std::span<const Argument> arguments,
                         const Context& context);
 BoundAggregate bind_aggregate(std::string_view name, std::span<const Argument> arguments,

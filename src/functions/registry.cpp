@@ -5,6 +5,7 @@
 #include "functions/aggregate/families.h"
 #include "functions/core/families.h"
 #include "functions/declare.h"
+#include "functions/user_function.h"
 
 namespace skep::functions {
 namespace {
@@ -58,7 +59,25 @@ class BuiltIns {
   std::unordered_map<std::string_view, const Registry::Entry*> by_name_;
 };
 
+const UserFunction* find_user_function(std::string_view name, const Context& context) {
+  const auto functions = context.settings.attachment<UserFunctions>();
+  return functions ? functions->find(name, context) : nullptr;
+}
+
+/// The engine's own calls, such as that of "like", must not reach a user's function of that name.
+const UserFunction* bound_user_function(std::string_view name, const Context& context) {
+  return BuiltIns::get().find(name) ? nullptr : find_user_function(name, context);
+}
+
 }  // namespace
+
+void AggregateKernel::save(std::span<std::byte* const>, ColumnWriter&, size_t) const {
+  unsupported("This aggregate function cannot run on a cluster");
+}
+
+void AggregateKernel::combine_saved(const Batch&, std::byte* const*) const {
+  unsupported("This aggregate function cannot run on a cluster");
+}
 
 void Registry::add(const Declaration& declaration, FunctionKind kind, BindScalar scalar,
                    BindAggregate aggregate) {
@@ -75,10 +94,18 @@ const FunctionInfo* find_function(std::string_view name) {
   return entry ? &entry->info : nullptr;
 }
 
+const FunctionInfo* find_function(std::string_view name, const Context& context) {
+  const UserFunction* function = find_user_function(name, context);
+  return function ? &function->info() : find_function(name);
+}
+
 std::vector<std::string> function_names() { return BuiltIns::get().names(); }
 
 BoundScalar bind_scalar(std::string_view name, std::span<const Argument> arguments,
                         const Context& context) {
+  if (const UserFunction* function = bound_user_function(name, context)) {
+    return function->bind_scalar(arguments, context);
+  }
   const Registry::Entry& entry = BuiltIns::get().require(name);
   if (!entry.bind_scalar) fail("'{}' cannot be used here: it is not a function of one row", name);
   Binder call(entry.info, name, arguments, context);
@@ -87,6 +114,9 @@ BoundScalar bind_scalar(std::string_view name, std::span<const Argument> argumen
 
 BoundAggregate bind_aggregate(std::string_view name, std::span<const Argument> arguments,
                               const Context& context) {
+  if (const UserFunction* function = bound_user_function(name, context)) {
+    return function->bind_aggregate(arguments, context);
+  }
   const Registry::Entry& entry = BuiltIns::get().require(name);
   if (!entry.bind_aggregate) fail("'{}' is not an aggregate function", name);
   Binder call(entry.info, name, arguments, context);

@@ -89,6 +89,10 @@ struct Environment {
   void quote(const sql::Name& name) const;
   void expand(const sql::Expr& syntax, std::span<const Named* const> columns) const;
 
+  /// The function that a call names. Null for any other expression, a macro or an unknown name.
+  const functions::FunctionInfo* function(const sql::Expr& syntax) const;
+  bool calls(const sql::Expr& syntax, functions::FunctionKind kind) const;
+
   Analysis& analysis;
   const std::string* database;
   const CommonTables* common_tables = nullptr;

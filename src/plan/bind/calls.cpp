@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 #include "functions/unavailable.h"
+#include "functions/user_function.h"
 #include "plan/bind/expression_binder.h"
 #include "plan/bind/grouping.h"
 #include "plan/bind/windows.h"
@@ -39,7 +40,7 @@ ExprPtr null_if(const ExprPtr& value, const ExprPtr& other, ExprBuilder& build) 
 Exprs ordered_set_arguments(const sql::Expr& syntax, const Exprs& direct, ExprBinder& binder) {
   Analysis& analysis = binder.environment().analysis;
   const bool percentile = syntax.text == "percentile_cont" || syntax.text == "percentile_disc";
-  if (!percentile && !calls_function_of_kind(syntax, FunctionKind::Window)) {
+  if (!percentile && !binder.environment().calls(syntax, FunctionKind::Window)) {
     fail("{} does not take WITHIN GROUP", syntax.text);
   }
   if (direct.size() != syntax.within_group.size() || (percentile && direct.size() != 1)) {
@@ -60,11 +61,30 @@ Exprs ordered_set_arguments(const sql::Expr& syntax, const Exprs& direct, ExprBi
   return all;
 }
 
-[[noreturn]] void unknown_function(const std::string& name, const Macros& macros) {
+[[noreturn]] void unknown_function(const std::string& name, const Analysis& analysis) {
   functions::refuse_if_unavailable(name);
   std::vector<std::string> names = functions::function_names();
-  for (const auto& entry : macros) names.push_back(entry.first);
+  for (const auto& entry : analysis.context.macros) names.push_back(entry.first);
+  if (const auto own = analysis.settings().attachment<functions::UserFunctions>()) {
+    std::ranges::move(own->names(), std::back_inserter(names));
+  }
   fail("Invalid function {}{}", name, suggest(name, names));
+}
+
+bool is_built_in(const functions::FunctionInfo& function) {
+  return functions::find_function(function.name) != nullptr;
+}
+
+/// The name to bind a known function by. A view's text gets the database of a permanent one.
+std::string_view name_to_bind(const sql::Expr& syntax, const Environment& environment) {
+  const functions::FunctionInfo& function = *environment.function(syntax);
+  if (is_built_in(function)) return syntax.text;
+  const size_t dot = function.name.find('.');
+  if (dot != function.name.npos && function.name != syntax.text && !syntax.star) {
+    environment.edit(syntax.offset, syntax.offset,
+                     fmt::format("`{}`.", function.name.substr(0, dot)));
+  }
+  return function.name;
 }
 
 }  // namespace
@@ -80,14 +100,24 @@ std::optional<Operator> comparison_named(std::string_view symbol) {
   return {};
 }
 
-bool calls_function_of_kind(const sql::Expr& syntax, FunctionKind kind) {
-  if (syntax.kind != sql::ExprKind::Call) return false;
-  const functions::FunctionInfo* function = functions::find_function(syntax.text);
-  return function && function->kind == kind;
+const functions::FunctionInfo* Environment::function(const sql::Expr& syntax) const {
+  if (syntax.kind != sql::ExprKind::Call || analysis.context.macros.contains(syntax.text)) {
+    return nullptr;
+  }
+  functions::Context context = analysis.context.functions;
+  context.database = *database;
+  return locate_errors(syntax.offset,
+                       [&] { return functions::find_function(syntax.text, context); });
+}
+
+bool Environment::calls(const sql::Expr& syntax, FunctionKind kind) const {
+  const functions::FunctionInfo* called = function(syntax);
+  return called && called->kind == kind;
 }
 
 AggregateCall bind_aggregate_call(const sql::Expr& syntax, ExprBinder& arguments) {
-  const bool count = syntax.text == "count";
+  const std::string_view name = name_to_bind(syntax, arguments.environment());
+  const bool count = name == "count";
   if (syntax.star && (!count || syntax.distinct)) {
     fail("{}({}*) is not allowed: name a column", syntax.text, syntax.distinct ? "DISTINCT " : "");
   }
@@ -99,13 +129,12 @@ AggregateCall bind_aggregate_call(const sql::Expr& syntax, ExprBinder& arguments
       return constant_of(value) && !constant_of(value)->is_null();
     });
   }
-  if (syntax.over && syntax.text == "avg" && values.size() == 1 && values[0]->type.is_text()) {
+  if (syntax.over && name == "avg" && values.size() == 1 && values[0]->type.is_text()) {
     // Over a window Hive skips text that is not a number, where a group counts it as zero.
     values[0] = arguments.environment().analysis.build.cast(values[0], TypeKind::Double);
   }
   if (!syntax.within_group.empty()) values = ordered_set_arguments(syntax, values, arguments);
-  AggregateCall call =
-      arguments.environment().analysis.build.aggregate(syntax.text, std::move(values));
+  AggregateCall call = arguments.environment().analysis.build.aggregate(name, std::move(values));
   call.distinct = syntax.distinct;
   return call;
 }
@@ -130,9 +159,8 @@ ExprPtr ExprBinder::call(const sql::Expr& syntax) {
   }
   const Macros& macros = environment_.analysis.context.macros;
   const auto macro = macros.find(name);
-  const functions::FunctionInfo* function = functions::find_function(name);
-  const FunctionKind kind =
-      function && macro == macros.end() ? function->kind : FunctionKind::Scalar;
+  const functions::FunctionInfo* function = environment_.function(syntax);
+  const FunctionKind kind = function ? function->kind : FunctionKind::Scalar;
   if (syntax.nulls != sql::NullTreatment::Default && name != "first_value" &&
       name != "last_value" && name != "lead" && name != "lag") {
     fail("{} does not take IGNORE NULLS or RESPECT NULLS", name);
@@ -152,16 +180,18 @@ ExprPtr ExprBinder::call(const sql::Expr& syntax) {
          name);
   }
   if (syntax.over || syntax.distinct || !syntax.within_group.empty()) {
-    if (!function && macro == macros.end()) unknown_function(name, macros);
+    if (!function && macro == macros.end()) unknown_function(name, environment_.analysis);
     fail("{} is not an aggregate function, so it does not take {}", name,
          syntax.over       ? "OVER"
          : syntax.distinct ? "DISTINCT"
                            : "WITHIN GROUP");
   }
   if (macro != macros.end()) return macro_call(macro->second, syntax);
-  if (ExprPtr result = operator_call(name, syntax)) return result;
-  if (!function) unknown_function(name, macros);
-  return build_.call(name, arguments(syntax));
+  if (!function || is_built_in(*function)) {
+    if (ExprPtr result = operator_call(name, syntax)) return result;
+  }
+  if (!function) unknown_function(name, environment_.analysis);
+  return build_.call(name_to_bind(syntax, environment_), arguments(syntax));
 }
 
 ExprPtr ExprBinder::operator_call(std::string_view name, const sql::Expr& syntax) {
@@ -263,12 +293,15 @@ ExprPtr ExprBinder::aggregate_call(const sql::Expr& syntax) {
 
 ExprPtr ExprBinder::table_function(const sql::Expr& syntax) {
   return locate_errors(syntax.offset, [&] {
-    if (!functions::find_function(syntax.text)) unknown_function(syntax.text, {});
-    if (!calls_function_of_kind(syntax, FunctionKind::Table)) {
+    if (!environment_.function(syntax) &&
+        !environment_.analysis.context.macros.contains(syntax.text)) {
+      unknown_function(syntax.text, environment_.analysis);
+    }
+    if (!environment_.calls(syntax, FunctionKind::Table)) {
       fail("{} is not a table function", syntax.text);
     }
     if (syntax.distinct || syntax.over) fail("{} takes neither DISTINCT nor OVER", syntax.text);
-    return build_.call(syntax.text, arguments(syntax));
+    return build_.call(name_to_bind(syntax, environment_), arguments(syntax));
   });
 }
 

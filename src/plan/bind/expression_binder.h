@@ -75,7 +75,6 @@ class ExprBinder {
 std::optional<Operator> comparison_named(std::string_view symbol);
 /// Whether it is written `(a, b)` or `struct(a, b)`.
 bool is_tuple(const sql::Expr& syntax);
-bool calls_function_of_kind(const sql::Expr& syntax, functions::FunctionKind kind);
 ExprPtr negate_if(bool negated, ExprPtr condition);
 
 /// The function and arguments of an aggregate, with or without OVER.

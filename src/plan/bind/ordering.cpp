@@ -20,18 +20,18 @@ const Setting kBothByPosition{"hive.groupby.orderby.position.alias", SettingType
                               "Read a number in GROUP BY or ORDER BY as a position."};
 
 /// Whether the expression can be computed from the columns of `scope` alone.
-bool is_within(const sql::Expr& syntax, const Scope& scope) {
+bool is_within(const sql::Expr& syntax, const Scope& scope, const Environment& environment) {
   if (syntax.kind == ExprKind::Column) return scope.find("", syntax.text) != nullptr;
   if (syntax.kind == ExprKind::Field && syntax.args[0].kind == ExprKind::Column &&
       scope.find(syntax.args[0].text, syntax.text)) {
     return true;
   }
   if (syntax.query || syntax.over || syntax.text == "grouping" ||
-      calls_function_of_kind(syntax, functions::FunctionKind::Aggregate)) {
+      environment.calls(syntax, functions::FunctionKind::Aggregate)) {
     return false;
   }
-  return std::ranges::all_of(syntax.args,
-                             [&](const sql::Expr& part) { return is_within(part, scope); });
+  return std::ranges::all_of(
+      syntax.args, [&](const sql::Expr& part) { return is_within(part, scope, environment); });
 }
 
 void check_clauses(const sql::Query& query, const Settings& settings) {
@@ -87,7 +87,7 @@ Ordering::Ordering(const sql::Query& query, const Scope& output, const Environme
       return output.columns()[*position].value;
     }
     if (bind_other && clause != "CLUSTER BY" &&
-        !locate_errors(key.offset, [&] { return is_within(key, output); })) {
+        !locate_errors(key.offset, [&] { return is_within(key, output, environment); })) {
       return bind_other(key);
     }
     return ExprBinder(unedited, {clause, &output}).bind(key);

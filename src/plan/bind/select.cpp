@@ -45,9 +45,8 @@ class SelectBinder {
   Relation bind(Targets targets) {
     for (const sql::SelectItem& item : select_.items) list_item(item);
     name_other_items();
-    const bool generates =
-        !select_.transform && items_.size() == 1 && items_[0].syntax &&
-        calls_function_of_kind(*items_[0].syntax, functions::FunctionKind::Table);
+    const bool generates = !select_.transform && items_.size() == 1 && items_[0].syntax &&
+                           environment_.calls(*items_[0].syntax, functions::FunctionKind::Table);
     if (select_.group_by) {
       if (generates) {
         fail_at(
@@ -118,8 +117,7 @@ class SelectBinder {
     }
     Item listed{.syntax = &syntax, .offset = syntax.offset, .aliased = !item.aliases.empty()};
     for (const sql::Name& alias : item.aliases) environment_.quote(alias);
-    if (item.aliases.size() > 1 &&
-        !calls_function_of_kind(syntax, functions::FunctionKind::Table)) {
+    if (item.aliases.size() > 1 && !environment_.calls(syntax, functions::FunctionKind::Table)) {
       fail_at(item.aliases[1].offset, "Only a table function can have several aliases");
     }
     if (listed.aliased) {

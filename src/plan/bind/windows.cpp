@@ -41,7 +41,8 @@ ExprPtr constant_count(const ExprPtr& count, int64_t least, std::string_view wha
 
 /// Sets the function and its arguments, and gives the type of its result.
 Type bind_function(WindowCall& window, const sql::Expr& syntax, ExprBinder& binder) {
-  window.kind = kind_of(syntax);
+  const bool aggregate = binder.environment().calls(syntax, functions::FunctionKind::Aggregate);
+  window.kind = aggregate ? Kind::Aggregate : kind_of(syntax);
   if (window.kind == Kind::Aggregate) {
     window.call = bind_aggregate_call(syntax, binder);
     return window.call.function->result;
