@@ -1,0 +1,2 @@
+skep_thrift(metastore_idl metastore.thrift)
+skep_library(metastore_calls PUBLIC skep_metastore_idl skep_wire)
