@@ -1,6 +1,8 @@
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET sqlite3)
 
-skep_library(catalog
+skep_library(catalog EXCLUDE /catalog/hive/
   PUBLIC skep_types skep_storage
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::sqlite3)
+
+add_subdirectory(hive)
