@@ -1,18 +1,65 @@
 #include "catalog/catalog.h"
 
 #include <algorithm>
+#include <charconv>
 #include <chrono>
+#include <tuple>
 
 #include "common/error.h"
 #include "storage/layout.h"
 
 namespace skep::catalog {
 
+namespace {
+
+std::optional<int64_t> whole_number(std::string_view text) {
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return {};
+  return value;
+}
+
+}  // namespace
+
+bool StorageDescriptor::operator==(const StorageDescriptor& other) const {
+  const auto field = [](const Field& f) { return std::tie(f.name, f.type, f.comment); };
+  const auto rest = [](const StorageDescriptor& d) {
+    return std::tie(d.location, d.input_format, d.output_format, d.serde, d.serde_parameters,
+                    d.bucket_count, d.bucket_columns, d.sort_columns, d.skew, d.foreign_types,
+                    d.foreign);
+  };
+  return rest(*this) == rest(other) && std::ranges::equal(columns, other.columns, {}, field, field);
+}
+
+std::optional<int64_t> key_number(std::string_view text) {
+  if (const auto number = whole_number(text)) {
+    if (*number == INT64_MIN || fmt::format_int(*number).size() != text.size()) return {};
+    return number;
+  }
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-' || std::ranges::count(text, '-') != 2) {
+    return {};
+  }
+  const auto year = whole_number(text.substr(0, 4));
+  const auto month = whole_number(text.substr(5, 2));
+  const auto day = whole_number(text.substr(8));
+  if (!year || !month || !day) return {};
+  const auto date = std::chrono::year(static_cast<int>(*year)) / static_cast<int>(*month) /
+                    static_cast<int>(*day);
+  if (!date.ok()) return {};
+  return std::chrono::sys_days(date).time_since_epoch().count();
+}
+
 KeyFilter KeyFilter::equal(size_t key, std::string value) {
   return {.key = key, .values = std::vector{std::move(value)}};
 }
 
 bool KeyFilter::matches(std::string_view value) const {
+  if (const auto number = numbers ? key_number(value) : std::nullopt) {
+    const auto holds = [&](NumberRange range) {
+      return range.min <= *number && *number <= range.max;
+    };
+    if (std::ranges::none_of(*numbers, holds)) return false;
+  }
   return (!values || std::ranges::find(*values, value) != values->end()) &&
          (!min || *min <= value) && (!max || value <= *max);
 }

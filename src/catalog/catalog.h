@@ -13,12 +13,24 @@ namespace skep::catalog {
 /// One value for each partition key, as Partition::values holds them.
 using PartitionValues = std::vector<std::string>;
 
+struct NumberRange {
+  int64_t min = INT64_MIN;  // Inclusive, as is `max`.
+  int64_t max = INT64_MAX;
+};
+
+/// An integer in its usual form ("-12", but not "012" or "+1"), or the days from 1970 of a date in
+/// its usual form ("2020-01-31"). Nothing for any other text, and for the least 64-bit integer.
+std::optional<int64_t> key_number(std::string_view text);
+
 /// A condition on the text of one partition key.
 struct KeyFilter {
   size_t key = 0;                                  // Into Table::partition_keys.
   std::optional<std::vector<std::string>> values;  // If given, only these match.
   std::optional<std::string> min;                  // Inclusive, by bytes, as is `max`.
   std::optional<std::string> max;
+  /// For a key of an integer type or DATE. If given, a text that has a key_number matches only in
+  /// one of these. Other texts match, and are the caller's to test.
+  std::optional<std::vector<NumberRange>> numbers;
 
   static KeyFilter equal(size_t key, std::string value);
   bool matches(std::string_view value) const;
@@ -53,7 +65,7 @@ class Catalog {
   virtual std::optional<Database> find_database(const std::string& name) = 0;
   virtual void create_database(const Database& database) = 0;
   virtual void alter_database(const Database& database) = 0;
-  /// It must hold no tables.
+  /// It must hold no tables. Its functions and grants go with it.
   virtual void drop_database(const std::string& name) = 0;
 
   virtual std::vector<TableSummary> tables(const std::string& database) = 0;
@@ -61,9 +73,9 @@ class Catalog {
   virtual TablePtr find_table(const std::string& database, const std::string& name) = 0;
   /// Gives it an id and, if it has none, a creation time.
   virtual TablePtr create_table(const Table& table) = 0;
-  /// Replaces the table that has this id; another name or database renames it.
+  /// Replaces the table that has this id; another name or database renames it, and grants follow.
   virtual void alter_table(const Table& table) = 0;
-  /// With its partitions and statistics.
+  /// With its partitions, statistics and grants.
   virtual void drop_table(const Table& table) = 0;
 
   /// Cheap: reads no descriptors. Prune on these, then ask find_partitions for the survivors.
@@ -85,6 +97,31 @@ class Catalog {
   /// Replaces all that column_statistics gives.
   virtual void set_column_statistics(const Table& table, const PartitionValues& values,
                                      std::span<const ColumnStatistics> statistics) = 0;
+
+  virtual std::vector<Function> functions(const std::string& database) = 0;
+  virtual std::optional<Function> find_function(const std::string& database,
+                                                const std::string& name) = 0;
+  /// Gives it a creation time if it has none.
+  virtual void create_function(const Function& function) = 0;
+  virtual void drop_function(const std::string& database, const std::string& name) = 0;
+
+  virtual std::vector<Role> roles() = 0;
+  virtual void create_role(const Role& role) = 0;
+  /// With its members, its memberships and the grants to it.
+  virtual void drop_role(const std::string& name) = 0;
+  virtual std::vector<RoleGrant> role_grants() = 0;
+  /// Replaces any of the same role and member. Neither need be stored.
+  virtual void put_role_grant(const RoleGrant& grant) = 0;
+  /// Does nothing if there is none, as does remove_grant.
+  virtual void remove_role_grant(const std::string& role, const Principal& member) = 0;
+
+  /// On just that table or, with an empty `table`, on just the database.
+  virtual std::vector<Grant> grants_on(const std::string& database, const std::string& table) = 0;
+  virtual std::vector<Grant> grants_to(const Principal& principal) = 0;
+  virtual std::vector<Grant> all_grants() = 0;
+  /// Replaces any of the same object, principal and privilege. The object must exist.
+  virtual void put_grant(const Grant& grant) = 0;
+  virtual void remove_grant(const Grant& grant) = 0;
 
   /// Everything whose location is `folder` or, with `below`, lies under it. Locations are
   /// given and returned in the form of storage::canonical.
@@ -132,5 +169,7 @@ void require_unarchived(const Table& table, const Partition& partition);
 
 /// Seconds from 1970.
 int64_t current_time();
+/// The current time in place of 0.
+inline int64_t or_now(int64_t time) { return time != 0 ? time : current_time(); }
 
 }  // namespace skep::catalog

@@ -40,22 +40,30 @@ NLOHMANN_JSON_SERIALIZE_ENUM(ConstraintKind, {{ConstraintKind::PrimaryKey, "prim
                                               {ConstraintKind::Default, "default"},
                                               {ConstraintKind::Check, "check"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Database, name, comment, location, managed_location,
-                                                owner, owner_type, parameters, create_time)
+                                                owner, owner_type, parameters, create_time, foreign)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SortColumn, name, ascending)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Skew, columns, values, stored_as_directories)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(StorageDescriptor, columns, location, input_format,
                                                 output_format, serde, serde_parameters,
-                                                bucket_count, bucket_columns, sort_columns, skew)
+                                                bucket_count, bucket_columns, sort_columns, skew,
+                                                foreign_types, foreign)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Constraint, name, kind, columns, expression,
                                                 parent_database, parent_table, parent_columns,
                                                 enable, validate, rely)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Table, id, database, name, type, temporary, owner,
                                                 owner_type, create_time, storage, partition_keys,
                                                 parameters, constraints, view_original_text,
-                                                view_expanded_text, rewrite_enabled)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Partition, values, storage, parameters, create_time)
+                                                view_expanded_text, rewrite_enabled, foreign)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Partition, values, storage, parameters, create_time,
+                                                foreign)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ColumnStatistics, column, min, max, nulls, distinct,
-                                                average_length, max_length, trues, falses)
+                                                average_length, max_length, trues, falses, foreign)
+NLOHMANN_JSON_SERIALIZE_ENUM(FunctionResource::Kind, {{FunctionResource::Kind::Jar, "jar"},
+                                                      {FunctionResource::Kind::File, "file"},
+                                                      {FunctionResource::Kind::Archive, "archive"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FunctionResource, kind, uri)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Function, database, name, class_name, owner,
+                                                owner_type, create_time, resources)
 
 template <class Object>
 std::string encode(const Object& object) {
@@ -81,6 +89,7 @@ SKEP_ENCODABLE(Database)
 SKEP_ENCODABLE(Table)
 SKEP_ENCODABLE(StorageDescriptor)
 SKEP_ENCODABLE(Partition)
+SKEP_ENCODABLE(Function)
 SKEP_ENCODABLE(Properties)
 SKEP_ENCODABLE(std::vector<ColumnStatistics>)
 

@@ -11,7 +11,7 @@
 
 namespace skep::catalog {
 
-/// For Database, Table, StorageDescriptor, Partition, Properties and
+/// For Database, Table, StorageDescriptor, Partition, Function, Properties and
 /// std::vector<ColumnStatistics>.
 template <class Object>
 std::string encode(const Object& object);

@@ -1,6 +1,7 @@
 #pragma once
 
-// The metastore's objects, as Hive models them. Names are in lower case.
+// The metastore's objects, as Hive models them. Names are in lower case. A member called
+// `foreign` holds what only other tools use: it is stored and given back whole.
 
 #include <cstdint>
 #include <memory>
@@ -23,17 +24,22 @@ struct Database {
   std::string owner_type = "USER";
   Properties parameters;
   int64_t create_time = 0;  // Seconds from 1970, as are all times here.
+  Properties foreign;
 };
 
 struct SortColumn {
   std::string name;
   bool ascending = true;
+
+  bool operator==(const SortColumn&) const = default;
 };
 
 struct Skew {
   std::vector<std::string> columns;
   std::vector<std::vector<std::string>> values;
   bool stored_as_directories = false;
+
+  bool operator==(const Skew&) const = default;
 };
 
 /// Where and how the files of a table or of one partition are stored.
@@ -48,6 +54,10 @@ struct StorageDescriptor {
   std::vector<std::string> bucket_columns;
   std::vector<SortColumn> sort_columns;
   Skew skew;
+  Properties foreign_types;  // By column: types that Skep does not know. The Field has VOID.
+  Properties foreign;
+
+  bool operator==(const StorageDescriptor& other) const;
 };
 
 enum class ConstraintKind { PrimaryKey, ForeignKey, Unique, NotNull, Default, Check };
@@ -83,6 +93,7 @@ struct Table {
   std::string view_original_text;
   std::string view_expanded_text;
   bool rewrite_enabled = false;
+  Properties foreign;
 
   std::string qualified_name() const { return database + "." + name; }
   bool is_partitioned() const { return !partition_keys.empty(); }
@@ -100,6 +111,7 @@ struct Partition {
   StorageDescriptor storage;
   Properties parameters;
   int64_t create_time = 0;
+  Properties foreign;
 };
 using PartitionPtr = std::shared_ptr<const Partition>;
 
@@ -114,6 +126,58 @@ struct ColumnStatistics {
   std::optional<int64_t> max_length;
   std::optional<int64_t> trues;
   std::optional<int64_t> falses;
+  Properties foreign;
+};
+
+struct FunctionResource {
+  enum class Kind { Jar, File, Archive };
+
+  Kind kind = Kind::Jar;
+  std::string uri;
+};
+
+/// A permanent function.
+struct Function {
+  std::string database;
+  std::string name;
+  std::string class_name;
+  std::string owner;
+  std::string owner_type = "USER";
+  int64_t create_time = 0;
+  std::vector<FunctionResource> resources;
+};
+
+struct Principal {
+  std::string type = "USER";  // USER, ROLE or GROUP
+  std::string name;           // A role's is in lower case.
+
+  auto operator<=>(const Principal&) const = default;
+};
+
+/// `admin` and `public` exist without being stored.
+struct Role {
+  std::string name;
+  std::string owner;
+  int64_t create_time = 0;
+};
+
+struct RoleGrant {
+  std::string role;
+  Principal member;
+  bool admin_option = false;
+  Principal grantor;
+  int64_t time = 0;
+};
+
+/// A privilege on a table or view or, with no `table`, on a database.
+struct Grant {
+  std::string database;
+  std::string table;
+  Principal principal;
+  std::string privilege;  // In upper case.
+  bool grant_option = false;
+  Principal grantor;
+  int64_t time = 0;
 };
 
 }  // namespace skep::catalog

@@ -27,7 +27,7 @@ SessionCatalog::Watcher SessionCatalog::watch(Watcher watcher) {
 Catalog& SessionCatalog::owner_of(const Table& table) {
   if (!table.temporary) return shared();
   if (!temporary_) {
-    temporary_ = open_sql_catalog(open_sqlite(":memory:"), {.name = std::string(kDefaultDatabase)});
+    temporary_ = open_memory_catalog();
   }
   return *temporary_;
 }
@@ -119,6 +119,52 @@ void SessionCatalog::set_column_statistics(const Table& table, const PartitionVa
                                            std::span<const ColumnStatistics> statistics) {
   owner_of(table).set_column_statistics(table, values, statistics);
 }
+
+std::vector<Function> SessionCatalog::functions(const std::string& database) {
+  return shared().functions(database);
+}
+
+std::optional<Function> SessionCatalog::find_function(const std::string& database,
+                                                      const std::string& name) {
+  return shared().find_function(database, name);
+}
+
+void SessionCatalog::create_function(const Function& function) {
+  shared().create_function(function);
+}
+
+void SessionCatalog::drop_function(const std::string& database, const std::string& name) {
+  shared().drop_function(database, name);
+}
+
+std::vector<Role> SessionCatalog::roles() { return shared().roles(); }
+
+void SessionCatalog::create_role(const Role& role) { shared().create_role(role); }
+
+void SessionCatalog::drop_role(const std::string& name) { shared().drop_role(name); }
+
+std::vector<RoleGrant> SessionCatalog::role_grants() { return shared().role_grants(); }
+
+void SessionCatalog::put_role_grant(const RoleGrant& grant) { shared().put_role_grant(grant); }
+
+void SessionCatalog::remove_role_grant(const std::string& role, const Principal& member) {
+  shared().remove_role_grant(role, member);
+}
+
+std::vector<Grant> SessionCatalog::grants_on(const std::string& database,
+                                             const std::string& table) {
+  return shared().grants_on(database, table);
+}
+
+std::vector<Grant> SessionCatalog::grants_to(const Principal& principal) {
+  return shared().grants_to(principal);
+}
+
+std::vector<Grant> SessionCatalog::all_grants() { return shared().all_grants(); }
+
+void SessionCatalog::put_grant(const Grant& grant) { shared().put_grant(grant); }
+
+void SessionCatalog::remove_grant(const Grant& grant) { shared().remove_grant(grant); }
 
 std::vector<LocationUse> SessionCatalog::location_uses(const std::string& folder, bool below) {
   std::vector<LocationUse> uses = shared().location_uses(folder, below);

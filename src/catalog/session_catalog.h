@@ -47,6 +47,25 @@ class SessionCatalog final : public Catalog {
   void set_column_statistics(const Table& table, const PartitionValues& values,
                              std::span<const ColumnStatistics> statistics) override;
 
+  std::vector<Function> functions(const std::string& database) override;
+  std::optional<Function> find_function(const std::string& database,
+                                        const std::string& name) override;
+  void create_function(const Function& function) override;
+  void drop_function(const std::string& database, const std::string& name) override;
+
+  std::vector<Role> roles() override;
+  void create_role(const Role& role) override;
+  void drop_role(const std::string& name) override;
+  std::vector<RoleGrant> role_grants() override;
+  void put_role_grant(const RoleGrant& grant) override;
+  void remove_role_grant(const std::string& role, const Principal& member) override;
+
+  std::vector<Grant> grants_on(const std::string& database, const std::string& table) override;
+  std::vector<Grant> grants_to(const Principal& principal) override;
+  std::vector<Grant> all_grants() override;
+  void put_grant(const Grant& grant) override;
+  void remove_grant(const Grant& grant) override;
+
   std::vector<LocationUse> location_uses(const std::string& folder, bool below) override;
   void atomically(const std::function<void()>& body) override;
 

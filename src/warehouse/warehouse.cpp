@@ -43,18 +43,19 @@ struct Warehouse::State {
 };
 
 Warehouse::Warehouse(const std::string& home, const Settings& settings,
-                     const std::atomic<bool>& cancelled)
+                     const std::atomic<bool>& cancelled, CatalogOpener open)
     : home_(storage::qualify_local(home)),
       settings_(settings),
       cancelled_(cancelled),
-      state_(std::make_unique<State>(catalog::SessionCatalog([this] {
+      state_(std::make_unique<State>(catalog::SessionCatalog([this, open = std::move(open)] {
+        if (open) return open();
         storage::local_file_system()->make_folders(home_);
-        return catalog::open_sql_catalog(catalog::open_sqlite(home_folder("metastore.db")),
-                                         {.name = std::string(catalog::kDefaultDatabase),
-                                          .comment = "Default Hive database",
-                                          .location = root(),
-                                          .owner = "public",
-                                          .owner_type = "ROLE"});
+        return catalog::open_sqlite_catalog(home_folder("metastore.db"),
+                                            {.name = std::string(catalog::kDefaultDatabase),
+                                             .comment = "Default Hive database",
+                                             .location = root(),
+                                             .owner = "public",
+                                             .owner_type = "ROLE"});
       }))) {}
 
 Warehouse::~Warehouse() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -21,9 +22,13 @@ class LockTable;
 /// through a Transaction. For one thread at a time.
 class Warehouse {
  public:
+  using CatalogOpener = std::function<std::unique_ptr<catalog::Catalog>()>;
+
   /// Touches nothing on disk until first use. `home` is a local folder. `settings` and `cancelled`
-  /// outlive this; setting `cancelled` ends any wait for a lock.
-  Warehouse(const std::string& home, const Settings& settings, const std::atomic<bool>& cancelled);
+  /// outlive this; setting `cancelled` ends any wait for a lock. `open` stands in for the
+  /// metastore that the settings name; give it a home of its own, whose journals it will judge.
+  Warehouse(const std::string& home, const Settings& settings, const std::atomic<bool>& cancelled,
+            CatalogOpener open = {});
   /// Drops the session's temporary tables and its locks.
   ~Warehouse();
 

@@ -11,7 +11,7 @@ namespace skep {
 namespace {
 
 std::unique_ptr<catalog::Catalog> make_catalog() {
-  auto tables = catalog::open_sql_catalog(catalog::open_sqlite(":memory:"), {.name = "default"});
+  auto tables = catalog::open_memory_catalog();
   catalog::Table table{.database = "default", .name = "t"};
   const Type row = parse_type(
       "struct<k:int,n:bigint,v:string,f:double,d:decimal(10,2),c:char(3),day:date,ts:timestamp,"

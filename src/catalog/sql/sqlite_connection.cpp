@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "catalog/sql_connection.h"
+#include "catalog/sql/connection.h"
 #include "common/error.h"
 
 namespace skep::catalog {
@@ -10,6 +10,15 @@ namespace {
 
 // Transactions hold metadata changes only, so a wait this long means that a process hangs.
 constexpr int kBusyTimeoutMilliseconds = 600'000;
+
+constexpr SqlConnection::Dialect kDialect{
+    .bytes_type = "BLOB",
+    .document_type = "BLOB",
+    .index_options = "WITHOUT ROWID",
+    .has_table = "SELECT 1 FROM sqlite_schema WHERE lower(name) = CAST(? AS TEXT)",
+    .begin_read = "BEGIN",
+    .begin_write = "BEGIN IMMEDIATE",
+};
 
 using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
@@ -48,17 +57,10 @@ class SqliteConnection final : public SqlConnection {
     check(changed);
   }
 
-  Dialect dialect() const override { return {"BLOB", "BLOB", "BEGIN IMMEDIATE"}; }
+  const Dialect& dialect() const override { return kDialect; }
 
-  bool has_table(std::string_view name) override {
-    bool found = false;
-    execute("SELECT 1 FROM sqlite_schema WHERE name = CAST(? AS TEXT)", {name},
-            [&](const Row&) { found = true; });
-    return found;
-  }
-
-  void execute(std::string_view sql, Arguments arguments,
-               const std::function<void(const Row&)>& on_row) override {
+  void execute(std::string_view sql, std::span<const Argument> arguments,
+               const RowVisitor& on_row) override {
     const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_reset)> statement(prepare(sql),
                                                                             sqlite3_reset);
     int index = 0;
