@@ -7,16 +7,18 @@ import argparse
 import importlib
 import os
 import re
+import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from compare import Query, compare, load_queries
+import tpcds
+from compare import UNCHECKED, Query, compare, load_queries
 from data import Data
-from engines import DuckDB, Engine, PlainSkep, Skep, Spark
+from engines import ClickHouse, DuckDB, Engine, PlainSkep, Skep, Spark
 from tables import COLUMNS, TPCH
 
-Peer = type[DuckDB] | type[Spark]
+Peer = type[DuckDB] | type[ClickHouse] | type[Spark]
 
 
 @dataclass
@@ -29,7 +31,8 @@ class Suite:
     repeats: int = 0
     settings: tuple[str, ...] = ()
     setup: Query | None = None  # Not timed.
-    against_plain: bool = False  # Also run Skep without the setup.
+    against_plain: bool = False  # Also run Skep without the setup and the settings.
+    session: bool = False  # Also repeat each query in one session.
 
 
 def partitioned_write(file_format: str) -> Query:
@@ -41,7 +44,7 @@ def partitioned_write(file_format: str) -> Query:
     )
     copy = f"COPY ({rows}) TO 'months' (FORMAT parquet, PARTITION_BY ship_month, OVERWRITE)"
     totals = "SELECT ship_month, count(*), sum(l_quantity) FROM {} GROUP BY ship_month ORDER BY 1"
-    files = "read_parquet('months/*/*', hive_types={ship_month: VARCHAR})"
+    files = "read_parquet('months/*/*', hive_types={ship_month: 'VARCHAR'})"
     check = Query("totals", totals.format("months"), {"duckdb": totals.format(files)})
     return Query("84 partitions", hive, {"duckdb": copy}, check)
 
@@ -83,11 +86,30 @@ def acid_suites() -> dict[str, Suite]:
     }
 
 
+def warehouse_suites() -> dict[str, Suite]:
+    tpch = load_queries("tpch")
+    decision_support = [
+        Query(name, tpcds.as_hiveql(sql), {"duckdb": sql}) for name, sql in tpcds.queries().items()
+    ]
+    tables = [f"tpcds/{name}" for name in tpcds.schema()]
+    readers: dict[str, list[Peer]] = {
+        "text": [DuckDB, ClickHouse],
+        "parquet": [DuckDB, ClickHouse],
+        "orc": [ClickHouse, Spark],
+    }
+    suites = {}
+    for name, peers in readers.items():
+        suites[name] = Suite(f"TPC-H SF1, {name}", tpch, TPCH, name, peers, session=True)
+        suites[f"tpcds-{name}"] = Suite(
+            f"TPC-DS SF1, {name}", decision_support, tables, name, peers, session=True
+        )
+    return suites
+
+
 def all_suites() -> dict[str, Suite]:
-    tpch, logs = load_queries("tpch"), load_queries("logs")
+    logs = load_queries("logs")
     suites = {
         "startup": Suite("Start-up", [Query("SELECT 1", "SELECT 1")], [], "text", [DuckDB], 31),
-        "text": Suite("TPC-H SF1, text", tpch, TPCH, "text", [DuckDB]),
         "logs": Suite("Web log, text", logs, ["logs"], "text", [DuckDB]),
         "spill": Suite(
             "Web log, text, Skep limited to 512 MB and DuckDB not at all",
@@ -98,8 +120,6 @@ def all_suites() -> dict[str, Suite]:
             repeats=1,
             settings=("skep.memory.limit=512MB",),
         ),
-        "parquet": Suite("TPC-H SF1, Parquet", tpch, TPCH, "parquet", [DuckDB]),
-        "orc": Suite("TPC-H SF1, ORC", tpch, TPCH, "orc", [Spark]),
         "functions": Suite(
             "Functions, Parquet", load_queries("functions"), ["logs"], "parquet", [DuckDB, Spark]
         ),
@@ -114,7 +134,7 @@ def all_suites() -> dict[str, Suite]:
         suites[f"write-{name}"] = Suite(
             title, [partitioned_write(name)], ["lineitem"], "text", [peer]
         )
-    return suites | acid_suites()
+    return suites | warehouse_suites() | acid_suites()
 
 
 def scenarios() -> list[str]:
@@ -134,7 +154,7 @@ def main() -> None:
         "--without",
         action="append",
         default=[],
-        choices=("duckdb", "spark"),
+        choices=("duckdb", "chdb", "spark"),
         help="a peer to leave out",
     )
     args = parser.parse_args()
@@ -156,9 +176,11 @@ def main() -> None:
                 for engine in engines:
                     suite.setup.run(engine)
             if suite.against_plain:
-                engines.append(stack.enter_context(PlainSkep(skep, tables, suite.settings)))
+                engines.append(stack.enter_context(PlainSkep(skep, tables)))
             repeats = args.repeats or suite.repeats or (2 if Spark in peers else 3)
-            compare(suite.title, queries, engines, repeats)
+            compare(suite.title, queries, engines, repeats, suite.session)
+    if UNCHECKED:
+        sys.exit(f"No peer gave Skep's rows for: {', '.join(UNCHECKED)}")
 
 
 if __name__ == "__main__":

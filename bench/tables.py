@@ -28,6 +28,13 @@ COLUMNS = {
     "country STRING, payload STRING",
 }
 TPCH = [name for name in COLUMNS if name != "logs"]
+# The same rows with more strings, an array and a map; and in 20,000 files.
+COLUMNS["events"] = (
+    COLUMNS["logs"]
+    + "".join(f", {name} STRING" for name in ("session", "trace", "host", "city", "title"))
+    + ", tags ARRAY<STRING>, headers MAP<STRING,STRING>"
+)
+COLUMNS["pieces"] = COLUMNS["logs"] + ", batch INT"
 
 STORAGE = {
     "text": "STORED AS TEXTFILE",
@@ -46,12 +53,23 @@ class Table:
     name: str
     format: str
     folder: Path
+    definition: str  # The columns, with the partition key if there is one.
+    partition_key: str = ""
 
     def columns(self) -> list[tuple[str, str]]:
-        return re.findall(r"(\w+) (\S+?)(?:, |$)", COLUMNS[self.name])
+        """Those that the files hold."""
+        found = re.findall(r"(\w+) (\S+?)(?:, |$)", self.definition)
+        return [(name, kind) for name, kind in found if name != self.partition_key]
+
+    def key_type(self) -> str:
+        return str(re.findall(rf"\b{self.partition_key} (\w+)", self.definition)[0])
 
     def hive_ddl(self, name: str = "") -> str:
-        return (
-            f"CREATE EXTERNAL TABLE {name or self.name} ({COLUMNS[self.name]}) "
-            f"{STORAGE[self.format]} LOCATION '{self.folder}'"
-        )
+        name = name or self.name
+        columns = ", ".join(map(" ".join, self.columns()))
+        create = f"CREATE EXTERNAL TABLE {name} ({columns})"
+        storage = f"{STORAGE[self.format]} LOCATION '{self.folder}'"
+        if not self.partition_key:
+            return f"{create} {storage}"
+        key = f"PARTITIONED BY ({self.partition_key} {self.key_type()})"
+        return f"{create} {key} {storage}; MSCK REPAIR TABLE {name}"
