@@ -61,14 +61,31 @@ bool has_order(const plan::Plan& plan) {
   return plan.as<plan::Sort>() != nullptr;
 }
 
+int requested_parts(const Settings& settings) {
+  const int64_t parts = settings.integer(settings.is_set(kReducers) ? kReducers : kReducersOldName);
+  if (parts > kMostParts) fail("{} is {}; the limit is {}", kReducers.name, parts, kMostParts);
+  return static_cast<int>(std::max<int64_t>(parts, 0));
+}
+
 Distribution distribution_of(const plan::PlanPtr& plan, const Settings& settings) {
   const plan::Distribute* distribute = find_distribute(*plan);
   if (!distribute) return {plan};
-  const int64_t parts = settings.integer(settings.is_set(kReducers) ? kReducers : kReducersOldName);
+  const int parts = requested_parts(settings);
   if (parts <= 1) return {plan, 0, 1};
-  if (parts > kMostParts) fail("{} is {}; the limit is {}", kReducers.name, parts, kMostParts);
   const size_t keys = distribute->keys.size();
-  return {with_keys(*plan, keys), keys, static_cast<int>(parts)};
+  return {with_keys(*plan, keys), keys, parts};
+}
+
+size_t column_index(const catalog::StorageDescriptor& storage, const std::string& name) {
+  const auto found = std::ranges::find_if(
+      storage.columns, [&](const Field& field) { return equals_ignore_case(field.name, name); });
+  if (found == storage.columns.end()) fail("The table has no column {} to bucket or sort by", name);
+  return found - storage.columns.begin();
+}
+
+BucketingVersion bucketing_version(const Properties& table_parameters) {
+  return property_or(table_parameters, "bucketing_version") == "2" ? BucketingVersion::V2
+                                                                   : BucketingVersion::V1;
 }
 
 }  // namespace skep::engine

@@ -4,6 +4,7 @@
 
 #include "common/settings.h"
 #include "plan/plan.h"
+#include "types/hash.h"
 
 namespace skep::engine {
 
@@ -18,7 +19,14 @@ struct Distribution {
   int parts = 0;
 };
 
+/// What mapreduce.job.reduces asks for; 0 if nothing.
+int requested_parts(const Settings& settings);
+
 /// DISTRIBUTE BY makes as many parts as mapreduce.job.reduces asks for, and otherwise one.
 Distribution distribution_of(const plan::PlanPtr& plan, const Settings& settings);
+
+/// The position of a column that a table is bucketed or sorted by.
+size_t column_index(const catalog::StorageDescriptor& storage, const std::string& name);
+BucketingVersion bucketing_version(const Properties& table_parameters);
 
 }  // namespace skep::engine

@@ -100,6 +100,36 @@ class Spooler final : public Consumer {
   std::unique_ptr<duck::ColumnDataCollection> rows_;
 };
 
+class Forwarder final : public Consumer {
+ public:
+  Forwarder(const plan::Plan& plan, const std::function<BatchHandler()>& new_handler)
+      : types_(output_types(plan)), ordered_(has_order(plan)), new_handler_(new_handler) {}
+
+  bool ordered() const override { return ordered_; }
+  std::unique_ptr<Worker> new_worker() override {
+    return std::make_unique<Part>(types_, new_handler_());
+  }
+
+ private:
+  class Part final : public Worker {
+   public:
+    Part(std::span<const Type> types, BatchHandler handler)
+        : types_(types), handler_(std::move(handler)) {}
+    void append(duck::DataChunk& chunk) override {
+      handler_(batch_of(chunk.data.data(), types_, chunk.size(), views_));
+    }
+
+   private:
+    std::span<const Type> types_;
+    BatchHandler handler_;
+    std::vector<ColumnView> views_;
+  };
+
+  std::vector<Type> types_;
+  bool ordered_;
+  const std::function<BatchHandler()>& new_handler_;
+};
+
 }  // namespace
 
 void throw_cancelled() { throw Error(ErrorKind::Cancelled, "The statement was cancelled"); }
@@ -112,6 +142,12 @@ std::unique_ptr<RowStream> Engine::query(const plan::PlanPtr& plan, const RunCon
   return std::make_unique<QueryStream>(database_->instance(context), plan, context);
 }
 
+void Engine::run(const plan::PlanPtr& plan, const std::function<BatchHandler()>& new_handler,
+                 const RunContext& context) {
+  Forwarder forwarder(*plan, new_handler);
+  Execution(database_->instance(context), context).run(*plan, forwarder);
+}
+
 std::vector<WrittenFile> Engine::write(const plan::PlanPtr& plan, const SinkTarget& target,
                                        const RunContext& context) {
   return write_files(database_->instance(context), plan, target, context);
@@ -122,7 +158,9 @@ plan::PlanPtr Engine::spool(const plan::PlanPtr& plan, const RunContext& context
   Spooler spooler(database, *plan);
   Execution(database, context).run(*plan, spooler);
 
-  plan::Spool node{std::make_shared<plan::SpooledRows>(spooler.take())};
+  auto rows = std::make_shared<CollectedRows>();
+  rows->collection = spooler.take();
+  plan::Spool node{std::move(rows)};
   for (size_t i = 0; i < plan->output.size(); ++i) node.columns.push_back(i);
   return std::make_shared<plan::Plan>(plan::Plan{.node = std::move(node), .output = plan->output});
 }

@@ -198,7 +198,9 @@ Lowering::Table Lowering::values(const plan::Values& node, const plan::Plan& pla
 }
 
 Lowering::Table Lowering::spool(const plan::Spool& node, const plan::Plan& plan) {
-  duck::ColumnDataCollection& rows = *node.rows->collection;
+  const auto* collected = dynamic_cast<const CollectedRows*>(node.rows.get());
+  if (!collected) return source(make_supplied_source(plan), plan);
+  duck::ColumnDataCollection& rows = *collected->collection;
   duck::vector<std::string> names;
   for (size_t i = 0; i < rows.ColumnCount(); ++i) names.push_back(fmt::format("spooled{}", i));
 

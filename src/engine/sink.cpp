@@ -20,13 +20,6 @@ constexpr size_t kMostStageRows = 32 * kBatchRows;
 constexpr size_t kMostStageBytes = size_t{32} << 20;
 constexpr size_t kOverflowGroups = 16;
 
-size_t column_index(const catalog::StorageDescriptor& storage, const std::string& name) {
-  const auto found = std::ranges::find_if(
-      storage.columns, [&](const Field& field) { return equals_ignore_case(field.name, name); });
-  if (found == storage.columns.end()) fail("The table has no column {} to bucket or sort by", name);
-  return found - storage.columns.begin();
-}
-
 /// Which file a row belongs in. The plan's columns are the table's, the dynamic partition keys,
 /// then any keys of DISTRIBUTE BY.
 struct Routing {
@@ -40,14 +33,16 @@ struct Routing {
       for (const std::string& name : storage.bucket_columns) {
         hashed.push_back(column_index(storage, name));
       }
-      if (property_or(target.table_parameters, "bucketing_version") != "2") {
-        version = BucketingVersion::V1;
-      }
+      version = bucketing_version(target.table_parameters);
     } else if (storage.sort_columns.empty()) {
       Distribution distribution = distribution_of(rows, settings);
       plan = std::move(distribution.plan);
       buckets = distribution.parts;
       for (size_t i = 0; i < distribution.keys; ++i) hashed.push_back(data_columns + keys + i);
+    }
+    if (target.file_number && hashed.empty() && !by_row_id) {
+      buckets = 1;
+      first_bucket = *target.file_number;
     }
     if (!storage.sort_columns.empty() && !target.events) sort_by(storage);
     types = output_types(*plan);
@@ -79,6 +74,7 @@ struct Routing {
   size_t data_columns;
   size_t keys;
   int buckets = 0;
+  int first_bucket = 0;
   bool by_row_id = false;
   std::vector<size_t> hashed;
   BucketingVersion version = BucketingVersion::V2;
@@ -158,7 +154,7 @@ class SinkWorker final : public Consumer::Worker {
     if (stage_.size() + kBatchRows > capacity_ || staged_bytes_ > kMostStageBytes) {
       flush();
       // With one destination, the stage only keeps a small result in one file.
-      streams_ = routing_.keys == 0 && routing_.buckets == 0;
+      streams_ = routing_.keys == 0 && routing_.buckets <= 1;
     }
   }
 
@@ -174,7 +170,9 @@ class SinkWorker final : public Consumer::Worker {
     const std::span types(routing_.types);
     const Batch batch =
         batch_of(chunk.data.data(), types.first(routing_.data_columns), chunk.size(), views_);
-    sink_.files.write(*runs_[0].destination, OutputFiles::IfBusy::OpenAnother,
+    using IfBusy = OutputFiles::IfBusy;
+    sink_.files.write(*runs_[0].destination,
+                      routing_.buckets == 0 ? IfBusy::OpenAnother : IfBusy::Wait,
                       [&](const auto& write) { write(batch); });
   }
 
@@ -193,7 +191,7 @@ class SinkWorker final : public Consumer::Worker {
     std::string key, previous;
     size_t run = 0;
     for (size_t row = 0; row < batch.rows; ++row) {
-      const int bucket = bucket_of_hash(hashes_[row], std::max(routing_.buckets, 1));
+      const int bucket = routing_.first_bucket + bucket_of_hash(hashes_[row], std::max(routing_.buckets, 1));
       key.assign(reinterpret_cast<const char*>(&bucket), sizeof bucket);
       for (const ColumnView& column : keys) {
         const std::string_view value = partition_value(column, row);

@@ -30,6 +30,24 @@ bool read_alike(const catalog::StorageDescriptor& a, const catalog::StorageDescr
          a.serde_parameters == b.serde_parameters && std::ranges::equal(a.columns, b.columns, same);
 }
 
+/// A scan's ranges are in the order of the files, one at most for each. So two partitions can share
+/// a file.
+std::vector<Split> parts_to_read(std::span<const TableFile> files, const plan::Scan& scan) {
+  std::vector<Split> parts;
+  for (const TableFile& file : files) {
+    if (!scan.ranges) {
+      parts.push_back({&file, 0, file.info.size});
+    } else if (parts.size() < scan.ranges->size()) {
+      const plan::FileRange& range = (*scan.ranges)[parts.size()];
+      if (range.path == file.info.path) parts.push_back({&file, range.begin, range.end});
+    }
+  }
+  if (scan.ranges && parts.size() < scan.ranges->size()) {
+    internal_error("{} is not among the files of its scan", (*scan.ranges)[parts.size()].path);
+  }
+  return parts;
+}
+
 }  // namespace
 
 void reading_file(const std::string& path, const std::function<void()>& body) {
@@ -126,7 +144,8 @@ void TableFiles::keep_buckets(std::vector<storage::FileInfo>& files, const plan:
 
 void TableFiles::cut_splits(const plan::Scan& scan, size_t threads) {
   uint64_t total = 0;
-  for (const TableFile& file : files_) total += file.info.size;
+  const std::vector<Split> wanted_parts = parts_to_read(files_, scan);
+  for (const Split& part : wanted_parts) total += part.end - part.begin;
   const uint64_t chosen = context_.functions.settings.bytes(kSplitBytes);
   const auto size_for = [&](const formats::Format& format) {
     const uint64_t each = format.describes_itself() ? kCostlySplitsPerThread : kSplitsPerThread;
@@ -140,14 +159,15 @@ void TableFiles::cut_splits(const plan::Scan& scan, size_t threads) {
     wanted = static_cast<double>(total) * scan.sample->amount / 100;
   }
 
-  for (const TableFile& file : files_) {
-    const uint64_t length = file.info.size;
+  for (const Split& part : wanted_parts) {
+    const TableFile& file = *part.file;
+    const uint64_t length = part.end - part.begin;
     const uint64_t size = size_for(*file.schema->format);
     const uint64_t pieces = file.schema->format->can_split(file.info) ? (length - 1) / size + 1 : 1;
     const uint64_t step = (length - 1) / pieces + 1;
-    for (uint64_t begin = 0; begin < length; begin += step) {
+    for (uint64_t begin = part.begin; begin < part.end; begin += step) {
       if (!splits_.empty() && static_cast<double>(bytes_) >= wanted) return;
-      splits_.push_back({&file, begin, std::min(begin + step, length)});
+      splits_.push_back({&file, begin, std::min(begin + step, part.end)});
       bytes_ += splits_.back().end - begin;
     }
   }

@@ -7,6 +7,7 @@
 #include "catalog/catalog.h"
 #include "common/overloaded.h"
 #include "plan/analyzer.h"
+#include "plan/spooled_rows.h"
 #include "plan/trees.h"
 #include "sql/parser.h"
 #include "types/text.h"
@@ -210,8 +211,8 @@ class Explainer {
     const size_t rows = values.rows.size();
     return fmt::format("Values [{}], {} row{}", names(plan), rows, rows == 1 ? "" : "s");
   }
-  std::string title(const Spool&, const Plan& plan) const {
-    return fmt::format("Spool [{}]", names(plan));
+  std::string title(const Spool& spool, const Plan& plan) const {
+    return fmt::format("{} [{}]", spool.rows ? spool.rows->title() : "Spool", names(plan));
   }
   std::string title(const Filter& filter, const Plan&) {
     return "Filter " + text(filter.condition);

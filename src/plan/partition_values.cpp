@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "plan/analyzer.h"
+#include "plan/row_functions.h"
 #include "types/text.h"
 
 namespace skep::plan {
@@ -10,12 +11,6 @@ namespace {
 const Setting kCheckPartitionTypes{
     "hive.typecheck.on.insert", SettingType::Boolean, "true",
     "Check that the values in a PARTITION clause fit their columns, and store their usual form."};
-
-std::string canonical_text(const Value& value, const Type& type, const TimeZone& zone) {
-  if (!type.is(TypeKind::Decimal)) return value_to_text(value, type, zone);
-  char text[kMaxPrintedSize];
-  return {text, print_decimal_trimmed(text, value.as_int128(), type.scale())};
-}
 
 }  // namespace
 
@@ -33,12 +28,7 @@ ExprPtr PartitionCodec::text(const ExprPtr& value) {
       (type.is_text() && !type.is(TypeKind::Char))) {
     return build_.cast(value, TypeKind::String);
   }
-  return fold(make_row_call("partition_text", TypeKind::String, {value},
-                            [type, zone = zone_](std::span<const Value> row) {
-                              return row[0].is_null()
-                                         ? Value()
-                                         : Value::of_bytes(canonical_text(row[0], type, zone));
-                            }));
+  return fold(make_row_function(kPartitionText, TypeKind::String, value, zone_));
 }
 
 std::string Analyzer::normalize_partition_value(const Field& key, std::string_view text) const {

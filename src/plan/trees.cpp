@@ -9,25 +9,8 @@
 namespace skep::plan {
 namespace {
 
-using RowBody = std::function<Value(std::span<const Value>)>;
 using Rule = std::function<ExprPtr(const ExprPtr&)>;
 using Test = std::function<bool(const ExprPtr&)>;
-
-class RowKernel final : public functions::ScalarKernel {
- public:
-  explicit RowKernel(RowBody body) : body_(std::move(body)) {}
-
-  void run(const Batch& arguments, ColumnWriter& result) override {
-    std::vector<Value> values(arguments.columns.size());
-    for (size_t row = 0; row < arguments.rows; ++row) {
-      for (size_t i = 0; i < values.size(); ++i) values[i] = arguments.columns[i].value(row);
-      result.set_value(row, body_(values));
-    }
-  }
-
- private:
-  RowBody body_;
-};
 
 ExprPtr share(Expr expression) { return std::make_shared<const Expr>(std::move(expression)); }
 
@@ -164,26 +147,6 @@ ExprPtr fold(Expr expression) {
 
 ExprPtr make_predicate(Operator op, Exprs arguments) {
   return fold({TypeKind::Boolean, op, std::move(arguments)});
-}
-
-Expr make_row_call(std::string name, Type result, Exprs arguments, RowBody body,
-                   bool deterministic) {
-  functions::BoundScalar function{
-      .name = std::move(name),
-      .result = result,
-      .deterministic = deterministic,
-      .can_fail = true,
-      .make_kernel = [body = std::move(body)] { return std::make_unique<RowKernel>(body); }};
-  for (const ExprPtr& argument : arguments) function.parameters.push_back(argument->type);
-  return {std::move(result), Call{std::make_shared<functions::BoundScalar>(std::move(function))},
-          std::move(arguments)};
-}
-
-ExprPtr make_failure(Type type, std::string message) {
-  return fold(make_row_call(
-      "fail", std::move(type), {make_string(std::move(message))},
-      [](std::span<const Value> arguments) -> Value { fail("{}", arguments[0].as_bytes()); },
-      false));
 }
 
 const Value* constant_of(const ExprPtr& expression) {

@@ -5,6 +5,7 @@
 #include "common/error.h"
 #include "plan/analyzer.h"
 #include "plan/explain.h"
+#include "plan/row_functions.h"
 #include "plan/settings.h"
 #include "types/coercion.h"
 
@@ -30,14 +31,14 @@ bool is_lossless(const Type& from, const Type& to) {
          to.precision() - to.scale() >= digits.precision() - digits.scale();
 }
 
-std::vector<functions::Argument> describe(const Exprs& arguments) {
-  std::vector<functions::Argument> described;
-  described.reserve(arguments.size());
+OriginPtr origin_of(std::string_view name, const Exprs& arguments) {
+  Origin origin{.name = std::string(name)};
+  origin.arguments.reserve(arguments.size());
   for (const ExprPtr& argument : arguments) {
-    described.push_back({argument->type});
-    if (const Value* value = constant_of(argument)) described.back().constant = *value;
+    origin.arguments.push_back({argument->type});
+    if (const Value* value = constant_of(argument)) origin.arguments.back().constant = *value;
   }
-  return described;
+  return std::make_shared<Origin>(std::move(origin));
 }
 
 ExprPtr make_in(ExprPtr value, Exprs constants) {
@@ -47,19 +48,6 @@ ExprPtr make_in(ExprPtr value, Exprs constants) {
   const Operator op = constants.size() == 1 ? Operator::Equal : Operator::In;
   constants.insert(constants.begin(), std::move(value));
   return make_predicate(op, std::move(constants));
-}
-
-/// Whether a tuple is among the sorted `members`. With NULLs, it is unknown if the rest of it is.
-Value find_tuple(const std::vector<std::vector<Value>>& members, std::span<const Value> tuple) {
-  if (std::ranges::none_of(tuple, &Value::is_null)) {
-    return Value::of_bool(
-        std::ranges::binary_search(members, tuple, std::ranges::lexicographical_compare));
-  }
-  const bool possible = std::ranges::any_of(members, [&](const std::vector<Value>& member) {
-    return std::ranges::equal(tuple, member,
-                              [](auto& a, auto& b) { return a.is_null() || a == b; });
-  });
-  return possible ? Value() : Value::of_bool(false);
 }
 
 /// Whether each of the comparisons tests what that of `model` does, against a plain constant.
@@ -89,10 +77,10 @@ ExprPtr make_tuple_search(const std::vector<Exprs>& comparisons) {
     terms.push_back(make_in(values.back(), std::move(items)));
   }
   std::ranges::sort(members, std::ranges::lexicographical_compare);
-  const auto shared = std::make_shared<const decltype(members)>(std::move(members));
-  terms.push_back(fold(make_row_call(
-      fmt::format("[among {}]", name), TypeKind::Boolean, std::move(values),
-      [shared](std::span<const Value> tuple) { return find_tuple(*shared, tuple); })));
+  const auto origin = std::make_shared<Origin>(
+      Origin{.kind = Origin::Kind::TupleSearch, .members = std::move(members)});
+  terms.push_back(fold(make_defined_call(fmt::format("[among {}]", name), TypeKind::Boolean,
+                                         std::move(values), origin)));
   return make_predicate(Operator::And, std::move(terms));
 }
 
@@ -132,23 +120,26 @@ void ExprBuilder::cast_each(Exprs& arguments, const std::vector<Type>& types) {
 }
 
 ExprPtr ExprBuilder::call(std::string_view name, Exprs arguments) {
-  functions::BoundScalar function = functions::bind_scalar(name, describe(arguments), context_);
-  return call(std::move(function), std::move(arguments));
+  const OriginPtr origin = origin_of(name, arguments);
+  return call(functions::bind_scalar(name, origin->arguments, context_), std::move(arguments),
+              origin);
 }
 
-ExprPtr ExprBuilder::call(functions::BoundScalar function, Exprs arguments) {
+ExprPtr ExprBuilder::call(functions::BoundScalar function, Exprs arguments, OriginPtr origin) {
   cast_each(arguments, function.parameters);
   Type result = function.result;
   return fold({std::move(result),
-               Call{std::make_shared<functions::BoundScalar>(std::move(function))},
+               Call{std::make_shared<functions::BoundScalar>(std::move(function)), std::move(origin)},
                std::move(arguments)});
 }
 
 AggregateCall ExprBuilder::aggregate(std::string_view name, Exprs arguments) {
-  auto function = std::make_shared<functions::BoundAggregate>(
-      functions::bind_aggregate(name, describe(arguments), context_));
+  OriginPtr origin = origin_of(name, arguments);
+  auto function = bind_again(*origin, context_);
   cast_each(arguments, function->parameters);
-  return {std::move(function), std::move(arguments)};
+  return {.function = std::move(function),
+          .arguments = std::move(arguments),
+          .origin = std::move(origin)};
 }
 
 Type ExprBuilder::comparison_type(const Type& a, const Type& b) {
@@ -165,10 +156,7 @@ Type ExprBuilder::comparison_type(const Type& a, const Type& b) {
 ExprPtr ExprBuilder::cast_compared(const ExprPtr& value, const Type& type) {
   ExprPtr converted = cast(value, type);
   if (!value->type.is(TypeKind::Timestamp) || !type.is_numeric()) return converted;
-  functions::BoundScalar seconds =
-      functions::bind_cast(value->type, type, context_, functions::CastMode::Stored);
-  seconds.name = "utc_seconds";
-  return call(std::move(seconds), {value});
+  return call(bind_utc_seconds(type, context_), {value});
 }
 
 void ExprBuilder::check_comparison(const Type& a, const Type& b) const {
@@ -330,9 +318,10 @@ ExprPtr ExprBuilder::with_value(const ExprPtr& value,
     }
     return make_reference({static_cast<ColumnId>(position), "", node->type});
   });
-  return fold(
-      make_row_call(fmt::format("[{}]", signature(closed)), closed->type, std::move(arguments),
-                    [closed](std::span<const Value> row) { return evaluate(*closed, row); }));
+  const auto origin =
+      std::make_shared<Origin>(Origin{.kind = Origin::Kind::Expression, .body = closed});
+  return fold(make_defined_call(fmt::format("[{}]", signature(closed)), closed->type,
+                                std::move(arguments), origin));
 }
 
 }  // namespace skep::plan

@@ -19,7 +19,7 @@ class ExprBuilder {
   ExprPtr to_boolean(const ExprPtr& value);
 
   ExprPtr call(std::string_view name, Exprs arguments);
-  ExprPtr call(functions::BoundScalar function, Exprs arguments);
+  ExprPtr call(functions::BoundScalar function, Exprs arguments, OriginPtr origin = {});
   AggregateCall aggregate(std::string_view name, Exprs arguments);
 
   /// Fails if values of these types cannot be compared. A BOOLEAN meets a number or text as DOUBLE.

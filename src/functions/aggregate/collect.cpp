@@ -20,6 +20,14 @@ std::string_view packed(Cell value) {
   return bytes;
 }
 
+void save_set(const PackedSet& set, StateWriter& out) {
+  for (size_t i = 0; i < set.size(); ++i) out.put_text(set[i]);
+}
+
+void load_set(PackedSet& set, StateReader& in) {
+  while (!in.at_end()) set.add(in.take_text());
+}
+
 struct CollectList {
   using State = SharedLog;
 
@@ -31,6 +39,16 @@ struct CollectList {
       while (!bytes.empty()) unpack(bytes, {out.column.child(0), element++});
     });
     return true;
+  }
+
+  void save(const State& state, StateWriter& out) const {
+    out.put(state.size());
+    state.for_each_run([&](std::string_view bytes) { out.put_text(bytes); });
+  }
+  void load(State& state, StateReader& in) const {
+    size_t values = 0;
+    in.take(values);
+    while (!in.at_end()) state.add(in.take_text(), std::exchange(values, 0));
   }
 };
 
@@ -47,6 +65,9 @@ struct CollectSet {
     }
     return true;
   }
+
+  void save(const State& state, StateWriter& out) const { save_set(state, out); }
+  void load(State& state, StateReader& in) const { load_set(state, in); }
 };
 
 template <class Collect>
@@ -107,6 +128,15 @@ struct ApproximateDistinct {
     if (estimate <= 2.5 * kSize && unused > 0) estimate = kSize * std::log(kSize / unused);
     return give<int64_t>(out, std::llround(estimate));
   }
+
+  void save(const State& state, StateWriter& out) const {
+    out.put_all(state.hashes);
+    out.put_all(state.registers);
+  }
+  void load(State& state, StateReader& in) const {
+    in.take_all(state.hashes);
+    in.take_all(state.registers);
+  }
 };
 
 enum class RankKind { Rank, Dense, Percent, Cumulative };
@@ -159,6 +189,17 @@ struct HypotheticalRank {
     if (kind == RankKind::Dense)
       return give(out, static_cast<int64_t>(state.keys_before.size()) + 1);
     return give(out, kind == RankKind::Percent ? before / rows : (before + 1) / (rows + 1));
+  }
+
+  void save(const State& state, StateWriter& out) const {
+    out.put(state.rows);
+    out.put(state.before);
+    save_set(state.keys_before, out);
+  }
+  void load(State& state, StateReader& in) const {
+    in.take(state.rows);
+    in.take(state.before);
+    load_set(state.keys_before, in);
   }
 
   RankKind kind;

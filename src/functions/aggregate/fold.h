@@ -2,17 +2,22 @@
 
 // Turns a fold into an aggregate's loops. A fold is a struct of bind-time constants with:
 //
-//   struct State;                                  // Movable by memcpy: no std::string or
-//   std::map. void add(State&, parameters...) const;         // As for a row body; rows with a NULL
-//   are skipped. void merge(State&, const State& later) const; bool finish(const State&, Target)
-//   const;       // False for NULL.
+//   struct State;                           // Movable by memcpy: no std::string or std::map.
+//   void add(State&, parameters...) const;  // As for a row body; rows with a NULL are skipped.
+//   void merge(State&, const State& later) const;
+//   bool finish(const State&, Target) const;  // False for NULL.
 //
-// `add(State&, const Batch&, size_t row)` sees every row, and any number of arguments.
+// `add(State&, const Batch&, size_t row)` sees every row, and any number of arguments. To run on a
+// cluster, a fold whose State owns memory also has:
+//
+//   void save(const State&, StateWriter&) const;
+//   void load(State& fresh, StateReader&) const;
 
 #include <algorithm>
 #include <memory>
 #include <new>
 
+#include "functions/aggregate/saved_state.h"
 #include "functions/row_kernel.h"
 
 namespace skep::functions {
@@ -61,6 +66,37 @@ class FoldKernel final : public AggregateKernel {
               size_t first_row) const override {
     for (size_t i = 0; i < states.size(); ++i) {
       if (!fold_.finish(at(states[i]), {result, first_row + i})) result.set_null(first_row + i);
+    }
+  }
+
+  void save(std::span<std::byte* const> states, ColumnWriter& saved,
+            size_t first_row) const override {
+    StateWriter out;
+    for (size_t i = 0; i < states.size(); ++i) {
+      out.bytes.clear();
+      if constexpr (std::is_trivially_copyable_v<State>) {
+        out.put(at(states[i]));
+      } else if constexpr (requires { &Fold::save; }) {
+        fold_.save(at(states[i]), out);
+      } else {
+        return AggregateKernel::save(states, saved, first_row);
+      }
+      saved.set<std::string_view>(first_row + i, out.bytes);
+    }
+  }
+
+  void combine_saved(const Batch& saved, std::byte* const* targets) const override {
+    for (size_t row = 0; row < saved.rows; ++row) {
+      StateReader in(saved.columns[0].get<std::string_view>(row));
+      State later{};
+      if constexpr (std::is_trivially_copyable_v<State>) {
+        in.take(later);
+      } else if constexpr (requires { &Fold::load; }) {
+        fold_.load(later, in);
+      } else {
+        return AggregateKernel::combine_saved(saved, targets);
+      }
+      fold_.merge(at(targets[row]), later);
     }
   }
 

@@ -41,6 +41,20 @@ void Histogram::merge(const Histogram& other, size_t limit) {
   compact_if_due(limit);
 }
 
+void Histogram::save(StateWriter& out) const {
+  out.put_all(bins_);
+  out.put(sorted_);
+  out.put(added_);
+  out.put(ties_);
+}
+
+void Histogram::load(StateReader& in) {
+  in.take_all(bins_);
+  in.take(sorted_);
+  in.take(added_);
+  in.take(ties_);
+}
+
 std::vector<Bin> Histogram::bins(size_t limit) const {
   Histogram copy = *this;
   copy.compact(limit);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "functions/aggregate/saved_state.h"
 #include "functions/core/java_random.h"
 
 namespace skep::functions {
@@ -24,6 +25,9 @@ class Histogram {
 
   /// In order of value.
   std::vector<Bin> bins(size_t limit) const;
+
+  void save(StateWriter& out) const;
+  void load(StateReader& in);
 
  private:
   void compact_if_due(size_t limit);

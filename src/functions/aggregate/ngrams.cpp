@@ -77,6 +77,27 @@ struct Ngrams {
     return true;
   }
 
+  void save(const State& state, StateWriter& out) const {
+    if (!state) return;
+    for (const auto& [words, times] : *state) {
+      out.put(times);
+      out.put(words.size());
+      for (const std::string& word : words) out.put_text(word);
+    }
+  }
+
+  void load(State& state, StateReader& in) const {
+    while (!in.at_end()) {
+      double times = 0;
+      size_t size = 0;
+      in.take(times);
+      in.take(size);
+      Words words;
+      while (words.size() < size) words.emplace_back(in.take_text());
+      count(state, words, times);
+    }
+  }
+
   std::vector<Value> context;  // Words that must match, and NULL for those to report; or empty.
   size_t length = 0;
   size_t wanted = 0;

@@ -31,6 +31,15 @@ class TimestampsAsSeconds final : public AggregateKernel {
     kernel_->finish(states, result, first_row);
   }
 
+  void save(std::span<std::byte* const> states, ColumnWriter& saved,
+            size_t first_row) const override {
+    kernel_->save(states, saved, first_row);
+  }
+
+  void combine_saved(const Batch& saved, std::byte* const* targets) const override {
+    kernel_->combine_saved(saved, targets);
+  }
+
  private:
   struct Converted {
     std::vector<std::unique_ptr<ColumnBuffer>> buffers;

@@ -91,6 +91,15 @@ struct Percentile {
     return true;
   }
 
+  void save(const State& state, StateWriter& out) const {
+    state.values.save(out);
+    out.put_all(state.fractions);
+  }
+  void load(State& state, StateReader& in) const {
+    state.values.load(in);
+    in.take_all(state.fractions);
+  }
+
   double (*pick)(Bins, double, double);
   size_t limit = Histogram::kUnlimited;
   bool descending = false;
@@ -144,6 +153,9 @@ struct NumericHistogram {
     }
     return true;
   }
+
+  void save(const State& state, StateWriter& out) const { state.save(out); }
+  void load(State& state, StateReader& in) const { state.load(in); }
 
   size_t limit;
 };

@@ -99,10 +99,10 @@ SharedLog::~SharedLog() {
   for (size_t i = 0; i < runs_; ++i) run(i).block->drop_users(1);
 }
 
-void SharedLog::add(std::string_view bytes) {
+void SharedLog::add(std::string_view bytes, size_t strings) {
   thread_local Writer writer;
   writer.write(bytes, *this);
-  ++size_;
+  size_ += strings;
 }
 
 void SharedLog::add_all(const SharedLog& other) {

@@ -19,8 +19,8 @@ class SharedLog {
   /// The number of strings added.
   size_t size() const { return size_; }
 
-  /// `bytes` is not empty.
-  void add(std::string_view bytes);
+  /// `bytes` is not empty, and counts as so many strings.
+  void add(std::string_view bytes, size_t strings = 1);
   /// Copies no bytes.
   void add_all(const SharedLog& other);
 
