@@ -32,38 +32,35 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 
 class Candidates {
  public:
-  Candidates(driver::Session& session, std::string_view prefix)
-      : session_(session), prefix_(prefix) {}
+  Candidates(Backend& backend, std::string_view prefix)
+      : backend_(backend), prefix_(prefix) {}
 
   void add_settings() {
     for (const Setting* setting : Setting::all()) add(setting->name);
-    for (const auto& [name, value] : session_.settings().values()) add(name);
+    for (const auto& [name, value] : backend_.settings().values()) add(name);
   }
 
   void add_databases(std::string_view suffix) {
-    for (const std::string& name : session_.catalog().database_names()) add(name, suffix);
+    for (const std::string& name : backend_.database_names()) add(name, suffix);
   }
 
   void add_tables(const std::string& database) {
-    if (!session_.catalog().find_database(database)) return;
-    for (const catalog::TableSummary& table : session_.catalog().tables(database)) add(table.name);
+    for (const std::string& name : backend_.table_names(database)) add(name);
   }
 
   /// Of the tables among `names` or, given a qualifier, of the one with that name or alias.
   void add_columns(const std::vector<std::string>& names, const std::string& qualifier) {
     for (size_t i = 0; i < names.size(); ++i) {
       const size_t dot = names[i].find('.');
-      const catalog::TablePtr table = session_.catalog().find_table(
-          dot == std::string::npos ? session_.database() : names[i].substr(0, dot),
-          names[i].substr(dot + 1));
-      if (!table) continue;
+      const std::string table = names[i].substr(dot + 1);
       const size_t alias = i + (i + 1 < names.size() && names[i + 1] == "as" ? 2 : 1);
-      const bool is_named = qualifier.empty() || qualifier == table->name ||
+      const bool is_named = qualifier.empty() || qualifier == table ||
                             qualifier == names[i] ||
                             (alias < names.size() && qualifier == names[alias]);
       if (!is_named) continue;
-      for (const Field& column : table->storage.columns) add(column.name);
-      for (const Field& key : table->partition_keys) add(key.name);
+      const std::string database =
+          dot == std::string::npos ? backend_.database() : names[i].substr(0, dot);
+      for (const std::string& name : backend_.column_names(database, table)) add(name);
     }
   }
 
@@ -89,14 +86,14 @@ class Candidates {
     }
   }
 
-  driver::Session& session_;
+  Backend& backend_;
   std::string_view prefix_;
   std::set<std::string> found_;
 };
 
 }  // namespace
 
-Completion complete(driver::Session& session, std::string_view input, size_t cursor) {
+Completion complete(Backend& backend, std::string_view input, size_t cursor) {
   size_t word_start = cursor;
   while (word_start > 0 && is_name_part(input[word_start - 1])) --word_start;
   const std::string_view word = input.substr(word_start, cursor - word_start);
@@ -105,7 +102,7 @@ Completion complete(driver::Session& session, std::string_view input, size_t cur
   const std::string previous = before.empty() ? "" : before.back();
 
   if (before.size() == 1 && is_one_of(previous, {"set", "reset"})) {
-    Candidates settings(session, word);
+    Candidates settings(backend, word);
     settings.add_settings();
     return {word_start, settings.sorted()};
   }
@@ -113,7 +110,7 @@ Completion complete(driver::Session& session, std::string_view input, size_t cur
   const std::string qualifier = to_lower(word.substr(0, name_start > 0 ? name_start - 1 : 0));
   const auto names =
       names_in(input.substr(statement_start, input.find(';', cursor) - statement_start));
-  Candidates candidates(session, word.substr(name_start));
+  Candidates candidates(backend, word.substr(name_start));
   if (!qualifier.empty()) {
     candidates.add_tables(qualifier);
     candidates.add_columns(names, qualifier);
@@ -122,14 +119,14 @@ Completion complete(driver::Session& session, std::string_view input, size_t cur
   } else {
     if (is_one_of(previous, {"from", "join", "into", "table", "view", "update", "describe", "desc",
                              "partitions", "formatted", "extended"})) {
-      candidates.add_tables(session.database());
+      candidates.add_tables(backend.database());
       candidates.add_databases(".");
     } else if (!before.empty()) {
       candidates.add_columns(names, "");
     }
     // The user's own names come first; the language's are offered when none of those fits.
     if (candidates.sorted().empty() && !word.empty()) {
-      if (!before.empty()) candidates.add_tables(session.database());
+      if (!before.empty()) candidates.add_tables(backend.database());
       candidates.add_language();
     }
   }

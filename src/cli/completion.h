@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "driver/session.h"
+#include "cli/backend.h"
 
 namespace skep::cli {
 
@@ -15,6 +15,6 @@ struct Completion {
 
 /// What may complete the word before `cursor`: a setting after SET, a table after FROM, else a
 /// column of the tables that the statement names, a table, a function or a keyword.
-Completion complete(driver::Session& session, std::string_view input, size_t cursor);
+Completion complete(Backend& backend, std::string_view input, size_t cursor);
 
 }  // namespace skep::cli

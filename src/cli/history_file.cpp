@@ -46,8 +46,13 @@ std::vector<std::string> read_history() {
   return entries;
 }
 
+bool holds_login(std::string_view entry) {
+  const std::string text = to_lower(entry);
+  return text.find("jdbc:") != text.npos || text.find("!conn") != text.npos;
+}
+
 bool append_history(std::string_view entry) {
-  if (std::ranges::any_of(sql::split_script(entry), sets_secret)) return true;
+  if (holds_login(entry) || std::ranges::any_of(sql::split_script(entry), sets_secret)) return true;
   const int file = open(history_path().c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
   if (file < 0) return false;
   const std::string line = fmt::format("{}\n", entry);  // One write: other terminals append too.

@@ -4,9 +4,6 @@
 #include "cli/options.h"
 #include "cli/run_command.h"
 #include "cli/runner.h"
-#include "cli/settings_page.h"
-#include "cli/test_command.h"
-#include "driver/deep_stack.h"
 
 namespace skep::cli {
 namespace {
@@ -15,28 +12,18 @@ constexpr int kSignalStatus = 128;  // A shell adds the signal's number to this.
 
 int run(const Options& options) {
   try {
-    if (const auto* test = std::get_if<TestOptions>(&options.command)) {
-      return test_command(options, *test) ? 0 : 1;
-    }
-    if (std::holds_alternative<ShowSettings>(options.command)) {
-      Output output;
-      output.buffer() = settings_page();
-      output.flush();
-      return 0;
-    }
-    driver::run_on_deep_stack([&] { run_command(options); });
-    return 0;
+    return options.subcommand ? options.subcommand(options) : run_shell(options);
   } catch (const Quit&) {
     return 0;
   } catch (const ClosedOutput&) {
     return kSignalStatus + SIGPIPE;
   } catch (const Failure& failure) {
     print_message(failure.report());
-    return InterruptScope::signal() ? kSignalStatus + InterruptScope::signal() : 1;
+    return InterruptScope::signal() ? kSignalStatus + InterruptScope::signal() : failure_status(options);
   } catch (const std::exception&) {
     const Error error = current_error();
     print_message(Failure{error.kind(), error.what()}.report());
-    return 1;
+    return failure_status(options);
   }
 }
 

@@ -1,40 +1,40 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "cli/beeline_style.h"
+#include "cli/login.h"
 #include "common/strings.h"
-#include "driver/import_file.h"
 
 namespace skep::cli {
 
-/// Runs -e, -f or standard input.
-struct RunOptions {
-  std::optional<std::string> statements;
+/// The shell runs -e, -f or standard input.
+struct ShellOptions {
+  std::vector<std::string> statements;
   std::optional<std::string> file;
   std::vector<std::string> init_files;
   bool verbose = false;
+  Login login;  // With no URL, the session is in this process.
+  std::optional<BeelineStyle> beeline;
+  std::string site_url_name;
 };
-
-struct TestOptions {
-  std::vector<std::string> paths;
-  std::string junit_file;
-  size_t jobs = 0;  // One for each core.
-  unsigned timeout_seconds = 300;
-};
-
-struct ShowSettings {};
 
 struct Options {
-  std::variant<RunOptions, TestOptions, ShowSettings, driver::ImportRequest> command;
+  /// Does the work, and returns the exit status. If empty, the shell runs.
+  std::function<int(const Options&)> subcommand;
+  ShellOptions shell;
   std::string database;
   Properties settings;
   Properties variables;
 };
 
-/// Gives the exit status instead, if it has printed help, the version or a usage error.
+/// Reads the options of the program that argv[0] names: skep, hive, hiveserver2 or beeline. Gives
+/// the exit status instead, if it has printed help, the version or a usage error. Blanks passwords
+/// in `argv`, so that `ps` does not go on showing them.
 std::variant<Options, int> parse_options(int argc, char** argv);
 
 }  // namespace skep::cli

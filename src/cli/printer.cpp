@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/beeline_printer.h"
 #include "cli/display.h"
 #include "cli/table_printer.h"
 #include "formats/io/base64.h"
@@ -29,7 +30,7 @@ const Setting kEscapeLineEnds{"hive.cli.print.escape.crlf", SettingType::Boolean
 /// Cells between separators: Hive's own output, csv2 and tsv2.
 class SeparatedPrinter final : public Printer {
  public:
-  enum class Protection { None, EscapeLineEnds, Quote };
+  enum class Protection { None, EscapeLineEnds, Quote, AlwaysSingleQuote };
 
   SeparatedPrinter(const PrintJob& job, char separator, Protection protection)
       : job_(job), out_(job.output.buffer()), separator_(separator), protection_(protection) {
@@ -44,9 +45,9 @@ class SeparatedPrinter final : public Printer {
 
   void print(const Batch& batch) override {
     for (size_t row = 0; row < batch.rows; ++row) {
-      for (const ColumnView& column : batch.columns) {
+      for (size_t i = 0; i < batch.columns.size(); ++i) {
         const size_t start = out_.size();
-        append_text(out_, column, row, job_.zone);
+        job_.append_cell(out_, batch, i, row);
         end_cell(start);
       }
       out_.back() = '\n';
@@ -56,27 +57,26 @@ class SeparatedPrinter final : public Printer {
 
  private:
   void end_cell(size_t start) {
-    if (protection_ != Protection::None) protect(start);
+    if (protection_ == Protection::Quote) {
+      quote(start);
+    } else if (protection_ == Protection::EscapeLineEnds) {
+      escape_line_ends(out_, start);
+    } else if (protection_ == Protection::AlwaysSingleQuote) {
+      out_.insert(start, 1, '\'').push_back('\'');
+    }
     out_ += separator_;
   }
 
-  void protect(size_t start) {
-    const bool quoting = protection_ == Protection::Quote;
+  void quote(size_t start) {
     const auto is_special = [&](char c) {
-      return c == '\n' || c == '\r' || (quoting && (c == '"' || c == separator_));
+      return c == '\n' || c == '\r' || c == '"' || c == separator_;
     };
     if (std::none_of(out_.begin() + start, out_.end(), is_special)) return;
     cell_.assign(out_, start);
     out_.resize(start);
-    if (quoting) out_ += '"';
-    for (const char c : cell_) {
-      if (!quoting && is_special(c)) {
-        out_ += c == '\n' ? "\\n" : "\\r";
-      } else {
-        out_.append(quoting && c == '"' ? 2 : 1, c);
-      }
-    }
-    if (quoting) out_ += '"';
+    out_ += '"';
+    for (const char c : cell_) out_.append(c == '"' ? 2 : 1, c);
+    out_ += '"';
   }
 
   PrintJob job_;
@@ -104,7 +104,7 @@ class JsonPrinter final : public Printer {
       if (one_document_ && !std::exchange(first_, false)) out_ += ',';
       for (size_t i = 0; i < keys_.size(); ++i) {
         out_ += keys_[i];
-        append_value(batch.columns[i], row);
+        append_value(batch, i, row);
       }
       out_ += one_document_ ? "}" : "}\n";
       job_.output.flush_if_full();
@@ -116,22 +116,24 @@ class JsonPrinter final : public Printer {
   }
 
  private:
-  void append_value(const ColumnView& column, size_t row) {
+  void append_value(const Batch& batch, size_t index, size_t row) {
+    const ColumnView& column = batch.columns[index];
     if (column.is_null(row)) {
       out_ += "null";
       return;
     }
-    const Type& type = *column.type;
-    if (type.is(TypeKind::Binary)) {
+    const Type& type = job_.columns[index].type;  // A server sends some types as text.
+    if (column.type->is(TypeKind::Binary)) {
       base64_.clear();
       formats::put_base64(base64_, column.get<std::string_view>(row), formats::Base64Padding::With);
       append_json_string(out_, base64_.view());
       return;
     }
     cell_.clear();
-    append_text(cell_, column, row, job_.zone);
+    job_.append_cell(cell_, batch, index, row);
     // JSON has no number for NaN or Infinity.
-    if (type.is(TypeKind::Boolean) || (type.is_numeric() && std::isdigit(cell_.back()))) {
+    if (column.type->is(TypeKind::Boolean) ||
+        (type.is_numeric() && !cell_.empty() && std::isdigit(cell_.back()))) {
       out_ += cell_;
     } else {
       append_json_string(out_, cell_);
@@ -162,10 +164,27 @@ class BytePrinter final : public Printer {
   Output& output_;
 };
 
+std::unique_ptr<Printer> make_beeline_printer(const PrintJob& job) {
+  using enum SeparatedPrinter::Protection;
+  const BeelineStyle& style = *job.beeline;
+  const std::string& format = style.format;
+  if (format == "table") return make_beeline_table_printer(job);
+  if (format == "vertical") return make_vertical_printer(job);
+  if (format.starts_with("json")) return std::make_unique<JsonPrinter>(job, format == "json");
+  const char separator = format == "dsv" ? style.dsv_separator : format[0] == 'c' ? ',' : '\t';
+  const bool is_old = format == "csv" || format == "tsv";
+  return std::make_unique<SeparatedPrinter>(job, separator,
+                                            is_old ? AlwaysSingleQuote : style.quote ? Quote : None);
+}
+
 std::unique_ptr<Printer> make_printer(const driver::Result& result, const Settings& settings,
-                                      Output& output) {
+                                      Output& output, const std::optional<BeelineStyle>& beeline) {
   using enum SeparatedPrinter::Protection;
   if (result.layout == driver::Layout::Bytes) return std::make_unique<BytePrinter>(output);
+  if (beeline) {
+    return make_beeline_printer(
+        {output, result.columns, TimeZone::of_session(settings), beeline->header, &*beeline});
+  }
   if (result.layout == driver::Layout::Lines) {
     return std::make_unique<SeparatedPrinter>(PrintJob{output, result.columns, {}, false}, '\t',
                                               None);
@@ -186,10 +205,27 @@ std::unique_ptr<Printer> make_printer(const driver::Result& result, const Settin
 
 }  // namespace
 
-uint64_t print_result(driver::Result& result, const Settings& settings, Output& output) {
+void PrintJob::append_cell(std::string& out, const Batch& batch, size_t column, size_t row) const {
+  if (beeline) {
+    append_beeline_text(out, batch.columns[column], row, columns[column].type, *this);
+  } else {
+    append_text(out, batch.columns[column], row, zone);
+  }
+}
+
+void escape_line_ends(std::string& text, size_t start) {
+  start = text.find_first_of("\r\n", start);
+  if (start == text.npos) return;
+  const std::string rest = text.substr(start);
+  text.resize(start);
+  for (const char& c : rest) text += c == '\n' ? "\\n" : c == '\r' ? "\\r" : std::string_view(&c, 1);
+}
+
+uint64_t print_result(driver::Result& result, const Settings& settings, Output& output,
+                      const std::optional<BeelineStyle>& beeline) {
   // Most failures come before the first row, and should leave no header behind.
   std::optional<Batch> batch = result.rows->next();
-  const std::unique_ptr<Printer> printer = make_printer(result, settings, output);
+  const std::unique_ptr<Printer> printer = make_printer(result, settings, output, beeline);
   uint64_t rows = 0;
   for (; batch; batch = result.rows->next()) {
     printer->print(*batch);

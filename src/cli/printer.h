@@ -4,10 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "cli/beeline_style.h"
 #include "cli/output.h"
 #include "common/settings.h"
 #include "driver/result.h"
-#include "types/time_zone.h"
+#include "types/text.h"
 
 namespace skep::cli {
 
@@ -28,9 +29,17 @@ struct PrintJob {
   const std::vector<Field>& columns;
   TimeZone zone;
   bool header = true;
+  const BeelineStyle* beeline = nullptr;
+
+  void append_cell(std::string& out, const Batch& batch, size_t column, size_t row) const;
 };
 
-/// Prints a result in the format that the settings name, and returns the count of its rows.
-uint64_t print_result(driver::Result& result, const Settings& settings, Output& output);
+/// Rewrites the line ends in `text` from `start` on as `\r` and `\n`.
+void escape_line_ends(std::string& text, size_t start);
+
+/// Prints a result as Beeline would, or else in the format that the settings name. Returns the
+/// count of its rows.
+uint64_t print_result(driver::Result& result, const Settings& settings, Output& output,
+                      const std::optional<BeelineStyle>& beeline = {});
 
 }  // namespace skep::cli

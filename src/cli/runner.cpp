@@ -7,9 +7,10 @@
 #include <filesystem>
 #include <fstream>
 
+#include "cli/bang_command.h"
 #include "cli/interrupt.h"
 #include "cli/printer.h"
-#include "cli/shell_command.h"
+#include "cli/remote_backend.h"
 #include "cli/watcher.h"
 #include "common/scoped_value.h"
 #include "driver/set_command.h"
@@ -24,20 +25,6 @@ const Setting kIgnoreErrors{"hive.cli.errors.ignore", SettingType::Boolean, "fal
                             "Report a statement that fails, and go on with the script."};
 
 constexpr size_t kMaxSourceDepth = 64;
-
-/// The error, saying so if it is at a `${name}` that had no value.
-Error explain_reference(const Error& error, driver::Session& session) {
-  const std::string_view text = session.statement_text();
-  if (!error.offset() || *error.offset() >= text.size()) return error;
-  const auto reference = driver::find_reference(text, *error.offset());
-  if (!reference || reference->data() != &text[*error.offset()] ||
-      session.variables().find(driver::referenced_name(*reference), session.settings())) {
-    return error;
-  }
-  return {error.kind(),
-          fmt::format("{} has no value; give it one with SET, --hivevar or --hiveconf", *reference),
-          error.offset()};
-}
 
 [[noreturn]] void throw_cancelled() { throw Error(ErrorKind::Cancelled, "cancelled"); }
 
@@ -61,20 +48,42 @@ void Runner::run_script(std::string_view script, std::string_view source, size_t
   if (script.starts_with("\xFF\xFE") || script.starts_with("\xFE\xFF")) {
     fail("{} is in UTF-16; save it as UTF-8", source.empty() ? "the script" : source);
   }
-  for (sql::ScriptStatement& statement : sql::split_script(script)) {
-    statement.line += first_line - 1;
-    try {
-      run_statement(statement, source);
-    } catch (const Failure& failure) {
-      if (failure.kind == ErrorKind::Cancelled || !session_.settings().boolean(kIgnoreErrors))
-        throw;
-      print_message(failure.report());
+  while (!script.empty()) {
+    const std::string_view whole = std::exchange(script, {});
+    for (sql::ScriptStatement& statement : sql::split_script(whole)) {
+      statement.line += first_line - 1;
+      bool was_cut = false;
+      if (takes_whole_line(*this, statement.text)) {
+        const size_t end = std::min(whole.find('\n', statement.offset), whole.size());
+        std::string_view line = trim(whole.substr(statement.offset, end - statement.offset));
+        if (line.ends_with(';')) line = trim(line.substr(0, line.size() - 1));
+        was_cut = line != statement.text;
+        if (was_cut) {  // At a semicolon, so what follows the line must be split anew.
+          statement.text = line;
+          script = whole.substr(end);
+          first_line = statement.line;
+        }
+      }
+      run_or_report(statement, source);
+      if (was_cut) break;
     }
   }
 }
 
+void Runner::run_or_report(const sql::ScriptStatement& statement, std::string_view source) {
+  try {
+    last_failed_ = false;
+    run_statement(statement, source);
+  } catch (const Failure& failure) {
+    const bool goes_on = beeline() ? beeline()->force : backend_->settings().boolean(kIgnoreErrors);
+    if (failure.kind == ErrorKind::Cancelled || !goes_on) throw;
+    last_failed_ = true;
+    print_message(failure.report());
+  }
+}
+
 void Runner::run_file(const std::string& path) {
-  run_script(read_script(path, session_.settings()), path);
+  run_script(read_script(path, backend_->settings()), path);
 }
 
 void Runner::run_init_file(const std::string& path) {
@@ -105,11 +114,9 @@ void Runner::run_statement(const sql::ScriptStatement& statement, std::string_vi
   if (equals_ignore_case(rest, "quit") || equals_ignore_case(rest, "exit")) throw Quit();
   try {
     if (statement.kind == sql::StatementKind::Shell) {
-      const InterruptScope interrupts(session_.progress().cancelled);
-      run_shell_command(substitute(rest.substr(1)));
-      if (InterruptScope::signal()) throw_cancelled();
+      run_bang_command(*this, rest);
     } else if (driver::take_word(rest, "source")) {
-      source_file(driver::unquote(substitute(rest)));
+      source_file(rest);
     } else {
       execute(statement, source);
     }
@@ -121,49 +128,71 @@ void Runner::run_statement(const sql::ScriptStatement& statement, std::string_vi
 }
 
 void Runner::execute(const sql::ScriptStatement& statement, std::string_view source) {
-  if (verbose_) print_message(statement.text);
+  if (options_.verbose) print_message(statement.text);
   const auto start = std::chrono::steady_clock::now();
-  uint64_t rows = 0;
+  std::optional<uint64_t> rows;
   {
-    const InterruptScope interrupts(session_.progress().cancelled);
-    const Watcher watcher(session_.progress(), session_.settings(),
-                          !is_silent() && isatty(STDERR_FILENO));
+    const InterruptScope interrupts(backend_->progress().cancelled);
+    const Watcher watcher(*backend_, !is_silent() && isatty(STDERR_FILENO));
     try {
-      driver::Result result = session_.execute(statement.text);
-      if (result.rows) rows = print_result(result, session_.settings(), output_);
+      driver::Result result = backend_->execute(statement.text);
+      if (result.rows) rows = print_result(result, backend_->settings(), output_, beeline());
     } catch (const std::exception&) {
-      Error error = explain_reference(current_error(), session_);
+      const Error error = backend_->locate(current_error());
       output_.flush();
       if (InterruptScope::signal()) throw_cancelled();
       watcher.check_timeout();
-      std::optional<size_t> offset = error.offset();
-      if (offset) offset = session_.original_offset(*offset);
-      throw locate_failure(error, source, statement, offset);
+      throw locate_failure(error, source, statement, error.offset());
     }
   }
   if (statement.kind == sql::StatementKind::Sql && !is_silent()) {
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    print_message(fmt::format("Time taken: {:.3f} seconds{}", taken.count(),
-                              rows > 0 ? fmt::format(", Fetched: {} row(s)", rows) : ""));
+    print_time(taken.count(), rows);
   }
   if (InterruptScope::signal()) {
     throw Error(ErrorKind::Cancelled, "cancelled after the statement had finished");
   }
 }
 
-void Runner::source_file(std::string_view path) {
+void Runner::print_time(double seconds, std::optional<uint64_t> rows) {
+  if (!beeline()) {
+    print_message(fmt::format("Time taken: {:.3f} seconds{}", seconds,
+                              rows > 0U ? fmt::format(", Fetched: {} row(s)", *rows) : ""));
+  } else if (beeline()->show_time) {
+    print_message(fmt::format("{} row{} {} ({:.3f} seconds)",
+                              rows > 0U ? std::to_string(*rows) : "No", rows == 1U ? "" : "s",
+                              rows ? "selected" : "affected", seconds));
+  }
+}
+
+void Runner::source_file(std::string_view written_path) {
+  const std::string path(driver::unquote(backend_->substitute(written_path)));
   if (path.empty()) fail("SOURCE needs the path of a script");
   if (source_depth_ == kMaxSourceDepth) {
     fail("SOURCE is nested {} deep; does {} source itself?", kMaxSourceDepth, path);
   }
   const ScopedValue deeper(source_depth_, source_depth_ + 1);
-  run_file(std::string(path));
+  run_file(path);
 }
 
-std::string Runner::substitute(std::string_view text) {
-  return session_.variables().substitute(text, session_.settings()).text();
+void Runner::connect(client::Address address) {
+  disconnect();
+  if (!options_.connect) unsupported("!connect is not supported here");
+  address_ = address;
+  for (const auto& [name, value] : backend_->settings().values()) {
+    if (is_shell_setting(name)) address.settings.emplace(name, value);
+  }
+  backend_ = options_.connect(address);
+  if (!address.init_file.empty()) run_init_file(address.init_file);
 }
 
-bool Runner::is_silent() { return in_init_file_ || session_.settings().boolean(driver::kSilent); }
+void Runner::reconnect() { connect(address_.value_or(client::Address())); }
+
+void Runner::disconnect() { backend_ = closed_backend(backend_->settings()); }
+
+bool Runner::is_silent() {
+  return in_init_file_ || (beeline() && beeline()->silent) ||
+         backend_->settings().boolean(driver::kSilent);
+}
 
 }  // namespace skep::cli

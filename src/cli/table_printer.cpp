@@ -133,7 +133,7 @@ class VerticalPrinter final : public Printer {
       for (size_t i = 0; i < names_.size(); ++i) {
         names_.append_padded(out, i, width_, false);
         cell_.clear();
-        append_text(cell_, batch.columns[i], row, job_.zone);
+        job_.append_cell(cell_, batch, i, row);
         append_visible(out, cell_);
         out += '\n';
       }

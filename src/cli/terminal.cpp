@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "cli/bang_command.h"
 #include "cli/history_file.h"
 #include "cli/interrupt.h"
 #include "cli/line_editor.h"
@@ -31,7 +32,9 @@ class Terminal {
       const bool quitting =
           equals_ignore_case(trim(pending_), "quit") || equals_ignore_case(trim(pending_), "exit");
       if (quitting) return;
-      if (sql::is_complete(pending_)) run_entry(std::exchange(pending_, {}));
+      if (takes_whole_line(runner_, trim(pending_)) || sql::is_complete(pending_)) {
+        run_entry(std::exchange(pending_, {}));
+      }
     }
     print_message(pending_.empty() ? ""
                                    : "\nThe last statement had no semicolon, and was not run.");
@@ -39,15 +42,21 @@ class Terminal {
 
  private:
   std::string prompt() {
-    driver::Session& session = runner_.session();
-    std::string text(session.settings().text(kPrompt));
+    Backend& backend = runner_.backend();
+    const std::optional<BeelineStyle>& beeline = runner_.beeline();
+    std::string text(backend.settings().text(kPrompt));
     try {
-      text = session.variables().substitute(text, session.settings()).text();
+      text = backend.substitute(text);
     } catch (const Error& error) {
       print_message(error.what());
     }
-    if (session.settings().boolean(kPrintDatabase))
-      text += fmt::format(" ({})", session.database());
+    if (const auto& address = runner_.address(); beeline && address) {
+      text = fmt::format("0: {}{}", client::kUrlPrefix,
+                         address->host.empty() ? "" : address->endpoint());
+    }
+    if (beeline ? beeline->show_database : backend.settings().boolean(kPrintDatabase)) {
+      text += fmt::format(" ({})", backend.database());
+    }
     return (pending_.empty() ? text : std::string(utf8::length(text), ' ')) + "> ";
   }
 
@@ -55,7 +64,7 @@ class Terminal {
   Completion complete_line(std::string_view line, size_t cursor) {
     try {
       Completion completion =
-          complete(runner_.session(), pending_ + std::string(line), pending_.size() + cursor);
+          complete(runner_.backend(), pending_ + std::string(line), pending_.size() + cursor);
       completion.start -= pending_.size();
       return completion;
     } catch (const Error&) {
@@ -66,7 +75,7 @@ class Terminal {
   void run_entry(const std::string& text) {
     const std::string entry(trim(text));
     if (entry.empty()) return;
-    editor_.remember(entry);
+    if (!holds_login(entry)) editor_.remember(entry);
     if (keep_history_ && !append_history(entry)) {
       keep_history_ = false;
       print_message("WARNING: cannot write ~/.hivehistory; this history will not be kept");

@@ -113,7 +113,7 @@ void run_steps(const Options& options, const TestRun& run, std::ostream& problem
   variables = options.variables;
   variables["dir"] = fs::canonical(run.file).parent_path();
   variables["tmp"] = run.folder / "tmp";
-  Runner runner(session, false);
+  Runner runner(local_backend(session));
   for (const TestStep& step : steps) {
     Outcome outcome = run_step(runner, run, step);
     outcome.warnings = std::exchange(warnings, {});
@@ -196,7 +196,7 @@ void write_junit(const std::string& path, const std::vector<TestRun>& runs, size
 
 }  // namespace
 
-bool test_command(const Options& options, const TestOptions& test) {
+int test_command(const Options& options, const TestOptions& test) {
   std::vector<TestRun> runs = find_tests(test.paths);
   const size_t jobs = test.jobs > 0 ? test.jobs : std::max(1U, std::thread::hardware_concurrency());
   const TemporaryFolder root;
@@ -230,7 +230,7 @@ bool test_command(const Options& options, const TestOptions& test) {
   output.buffer() += fmt::format("{} passed, {} failed\n", runs.size() - failed, failed);
   output.flush();
   if (!test.junit_file.empty()) write_junit(test.junit_file, runs, failed);
-  return failed == 0;
+  return failed == 0 ? 0 : 1;
 }
 
 }  // namespace skep::cli

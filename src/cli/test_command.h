@@ -4,7 +4,14 @@
 
 namespace skep::cli {
 
-/// `skep test`: returns whether every file passed. It forks, so call it before any thread starts.
-bool test_command(const Options& options, const TestOptions& test);
+struct TestOptions {
+  std::vector<std::string> paths;
+  std::string junit_file;
+  size_t jobs = 0;  // One for each core.
+  unsigned timeout_seconds = 300;
+};
+
+/// `skep test`: returns the exit status. It forks, so call it before any thread starts.
+int test_command(const Options& options, const TestOptions& test);
 
 }  // namespace skep::cli

@@ -14,22 +14,28 @@ using namespace std::chrono_literals;
 const Setting kTimeout{"hive.query.timeout.seconds", SettingType::Duration, "0s",
                        "Cancel a statement that runs longer than this. 0 is no limit."};
 
-std::string progress_line(const engine::Progress& progress, std::chrono::duration<double> elapsed) {
+std::string progress_line(Backend& backend, std::chrono::duration<double> elapsed) {
   constexpr size_t kBarWidth = 30;
+  const engine::Progress& progress = backend.progress();
   if (progress.cancelled) return "Cancelling (Ctrl-C again quits)";
   const auto total = static_cast<double>(progress.bytes_to_read);
-  if (total == 0) return fmt::format("Running  {:.1f} s", elapsed.count());
   const double read = std::min(static_cast<double>(progress.bytes_read), total);
-  const std::string bar(static_cast<size_t>(read / total * kBarWidth), '=');
-  return fmt::format("[{:{}}] {:3.0f}%  {:.0f} of {:.0f} MB read  {:.1f} s", bar, kBarWidth,
-                     std::floor(read / total * 100), read / 1e6, total / 1e6, elapsed.count());
+  const double done = total > 0 ? read / total : std::min(backend.reported_progress(), 1.0);
+  if (total == 0 && !(done > 0)) return fmt::format("Running  {:.1f} s", elapsed.count());
+  const std::string bar(static_cast<size_t>(done * kBarWidth), '=');
+  const std::string bytes =
+      total > 0 ? fmt::format("{:.0f} of {:.0f} MB read  ", read / 1e6, total / 1e6) : "";
+  return fmt::format("[{:{}}] {:3.0f}%  {}{:.1f} s", bar, kBarWidth, std::floor(done * 100), bytes,
+                     elapsed.count());
 }
 
 }  // namespace
 
-Watcher::Watcher(engine::Progress& progress, const Settings& settings, bool draw)
-    : progress_(progress), draw_(draw), limit_(settings.milliseconds(kTimeout)) {
-  if (draw_ || limit_ > 0ms) thread_ = std::jthread(std::bind_front(&Watcher::watch, this));
+Watcher::Watcher(Backend& backend, bool draw)
+    : backend_(backend), draw_(draw), limit_(backend.settings().milliseconds(kTimeout)) {
+  if (draw_ || limit_ > 0ms || backend.is_remote()) {
+    thread_ = std::jthread(std::bind_front(&Watcher::watch, this));
+  }
 }
 
 void Watcher::watch(const std::stop_token& stop) {
@@ -41,10 +47,11 @@ void Watcher::watch(const std::stop_token& stop) {
     const auto elapsed = std::chrono::steady_clock::now() - start;
     if (limit_ > 0ms && elapsed >= limit_) {
       timed_out_ = true;
-      progress_.cancelled = true;
+      backend_.progress().cancelled = true;
     }
+    if (backend_.progress().cancelled) backend_.send_cancel();
     if (draw_ && elapsed >= 500ms) {
-      show_status(progress_line(progress_, elapsed).substr(0, terminal_width() - 1));
+      show_status(progress_line(backend_, elapsed).substr(0, terminal_width() - 1));
     }
   }
   clear_status();

@@ -4,16 +4,16 @@
 #include <chrono>
 #include <thread>
 
-#include "common/settings.h"
-#include "engine/engine.h"
+#include "cli/backend.h"
 
 namespace skep::cli {
 
 /// Watches a running statement: draws its progress on the terminal once it has run for a while,
-/// and cancels it at hive.query.timeout.seconds. Starts no thread if there is neither to do.
+/// cancels it at hive.query.timeout.seconds, and passes a cancellation on to a server. Starts no
+/// thread if there is none of these to do.
 class Watcher {
  public:
-  Watcher(engine::Progress& progress, const Settings& settings, bool draw);
+  Watcher(Backend& backend, bool draw);
 
   /// Fails, naming the limit, if the statement was cancelled for its time.
   void check_timeout() const;
@@ -21,7 +21,7 @@ class Watcher {
  private:
   void watch(const std::stop_token& stop);
 
-  engine::Progress& progress_;
+  Backend& backend_;
   bool draw_;
   std::chrono::milliseconds limit_;
   std::atomic<bool> timed_out_{false};

@@ -1,0 +1,1 @@
+skep_library(client EXCLUDE "/(module|thrift)/" PUBLIC skep_types)

@@ -1,0 +1,12 @@
+#include "client/connection.h"
+
+#include "common/module.h"
+
+namespace skep::client {
+
+std::unique_ptr<Connection> connect(const Address& address) {
+  static auto& open = module_entry<Connection*(const Address&)>("client", "skep_connect");
+  return std::unique_ptr<Connection>(open(address));
+}
+
+}  // namespace skep::client
