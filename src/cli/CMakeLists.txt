@@ -3,7 +3,7 @@ find_package(pugixml REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(libutf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
-skep_library(cli EXCLUDE "/(main|allocation)\\.cpp$" PUBLIC skep_driver skep_client
+skep_library(cli EXCLUDE "/(main|allocation)\\.cpp$" PUBLIC skep_driver skep_client skep_server
              PRIVATE CLI11::CLI11 PkgConfig::libedit PkgConfig::libutf8proc pugixml::pugixml)
 set_source_files_properties(options.cpp PROPERTIES
   COMPILE_DEFINITIONS SKEP_VERSION="${PROJECT_VERSION}")

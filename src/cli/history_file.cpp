@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "driver/set_command.h"
+#include "common/secrets.h"
 #include "driver/variables.h"
 #include "sql/script.h"
 
@@ -19,7 +19,7 @@ std::string history_path() {
 
 bool sets_secret(const sql::ScriptStatement& statement) {
   return statement.kind == sql::StatementKind::Command &&
-         driver::is_secret(statement.text.substr(0, statement.text.find('=')));
+         is_secret(statement.text.substr(0, statement.text.find('=')));
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ bool append_history(std::string_view entry) {
   if (holds_login(entry) || std::ranges::any_of(sql::split_script(entry), sets_secret)) return true;
   const int file = open(history_path().c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
   if (file < 0) return false;
-  const std::string line = fmt::format("{}\n", entry);  // One write: other terminals append too.
+  const std::string line = hide_secrets(entry) + "\n";  // One write: other terminals append too.
   const bool written = write(file, line.data(), line.size()) == std::ssize(line);
   close(file);
   return written;

@@ -143,7 +143,7 @@ bool translate_service(std::string service, Arguments& arguments) {
     arguments.insert(arguments.begin(), "serve");
   } else if (service == "metastore") {
     const std::string port = take_option(arguments, "-p").value_or("9083");
-    arguments.insert(arguments.begin(), {"serve", "--metastore-only", "--metastore-port", port});
+    arguments.insert(arguments.begin(), {"serve", "--port=0", "--no-web", "--metastore-port", port});
   } else if (service == "version" || service == "help") {
     arguments = {"--" + service};
   } else if (service != "cli" && service != "beeline") {

@@ -5,6 +5,8 @@
 #include "cli/run_command.h"
 #include "cli/settings_page.h"
 #include "cli/test_command.h"
+#include "cli/user_command.h"
+#include "server/options.h"
 
 namespace skep::cli {
 namespace {
@@ -65,6 +67,57 @@ void add_import(CLI::App& app, Options& options) {
   command->add_flag("--all-text", hints.all_text, "Make every column a STRING");
 }
 
+void add_serve(CLI::App& app, Options& options) {
+  CLI::App* command = app.add_subcommand("serve", "Run HiveServer2, the metastore and the web UI");
+  auto& serve =
+      on_chosen<server::Options>(command, options, [](const Options& all, server::Options chosen) {
+        chosen.settings = all.settings;
+        server::serve(chosen);
+        return 0;
+      });
+  const auto add_port = [&](const char* name, auto& port, const char* help) {
+    return command->add_option(name, port, help)
+        ->type_name("PORT")
+        ->check(CLI::Range(0, 65535).description(""));
+  };
+  command->add_option("--host", serve.host, "The address to listen on")->capture_default_str();
+  add_port("--port", serve.port, "HiveServer2's port; 0 takes a free one")->capture_default_str();
+  add_port("--http-port", serve.http_port, "Also serve HiveServer2 over HTTP");
+  add_port("--metastore-port", serve.metastore_port, "Also serve the metastore");
+  command
+      ->add_option("--metastore-allow", serve.metastore_clients,
+                   "Addresses and networks that may use the metastore")
+      ->type_name("ADDRESS")
+      ->delimiter(',');
+  add_port("--web-port", serve.web_port, "The web UI's port")->capture_default_str();
+  command->add_flag_callback("--no-web", [&serve] { serve.web = false; }, "Serve no web UI");
+  command->add_option("--web-host", serve.web_hosts, "Another name that browsers may use for it")
+      ->type_name("NAME");
+  const auto set_auth = [&serve](const std::string& kind) { serve.authenticate = kind != "none"; };
+  command->add_option_function<std::string>("--auth", set_auth, "How users sign in")
+      ->check(CLI::IsMember({"password", "none"}))
+      ->default_str("password");
+  command->add_option("--tls-cert", serve.tls_certificate, "A PEM certificate chain")
+      ->type_name("FILE");
+  command->add_option("--tls-key", serve.tls_key, "Its PEM key")->type_name("FILE");
+}
+
+void add_user(CLI::App& app, Options& options) {
+  struct Request {
+    std::string action;
+    std::string name;
+  };
+  CLI::App* command = app.add_subcommand("user", "Manage those who may sign in to skep serve");
+  auto& request = on_chosen<Request>(command, options, [](const Options&, const Request& chosen) {
+    run_user_command(chosen.action, chosen.name);
+    return 0;
+  });
+  command->add_option("ACTION", request.action, "What to do")
+      ->required()
+      ->check(CLI::IsMember({"add", "remove", "password", "list"}));
+  command->add_option("NAME", request.name, "The user");
+}
+
 void add_pages(CLI::App& app, Options& options) {
   add_page(app, options, "settings", "Describe every setting", settings_page);
   add_page(app, options, "manual", "Print the man page", [&app] { return man_page(app); });
@@ -79,6 +132,8 @@ void add_pages(CLI::App& app, Options& options) {
 }  // namespace
 
 void add_subcommands(CLI::App& app, Options& options) {
+  add_serve(app, options);
+  add_user(app, options);
   add_import(app, options);
   add_test(app, options);
   add_pages(app, options);

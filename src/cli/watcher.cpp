@@ -18,6 +18,10 @@ std::string progress_line(Backend& backend, std::chrono::duration<double> elapse
   constexpr size_t kBarWidth = 30;
   const engine::Progress& progress = backend.progress();
   if (progress.cancelled) return "Cancelling (Ctrl-C again quits)";
+  if (progress.stage > 0) {
+    return fmt::format("Stage {}: {} of {} tasks  {:.1f} s", progress.stage.load(),
+                       progress.finished_tasks.load(), progress.tasks.load(), elapsed.count());
+  }
   const auto total = static_cast<double>(progress.bytes_to_read);
   const double read = std::min(static_cast<double>(progress.bytes_read), total);
   const double done = total > 0 ? read / total : std::min(backend.reported_progress(), 1.0);

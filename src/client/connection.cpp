@@ -5,7 +5,7 @@
 namespace skep::client {
 
 std::unique_ptr<Connection> connect(const Address& address) {
-  static auto& open = module_entry<Connection*(const Address&)>("client", "skep_connect");
+  static auto& open = module_entry<Connection*(const Address&)>("hs2_client", "skep_connect");
   return std::unique_ptr<Connection>(open(address));
 }
 
