@@ -32,8 +32,7 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 
 class Candidates {
  public:
-  Candidates(Backend& backend, std::string_view prefix)
-      : backend_(backend), prefix_(prefix) {}
+  Candidates(Backend& backend, std::string_view prefix) : backend_(backend), prefix_(prefix) {}
 
   void add_settings() {
     for (const Setting* setting : Setting::all()) add(setting->name);
@@ -54,8 +53,7 @@ class Candidates {
       const size_t dot = names[i].find('.');
       const std::string table = names[i].substr(dot + 1);
       const size_t alias = i + (i + 1 < names.size() && names[i + 1] == "as" ? 2 : 1);
-      const bool is_named = qualifier.empty() || qualifier == table ||
-                            qualifier == names[i] ||
+      const bool is_named = qualifier.empty() || qualifier == table || qualifier == names[i] ||
                             (alias < names.size() && qualifier == names[alias]);
       if (!is_named) continue;
       const std::string database =

@@ -19,7 +19,8 @@ int run(const Options& options) {
     return kSignalStatus + SIGPIPE;
   } catch (const Failure& failure) {
     print_message(failure.report());
-    return InterruptScope::signal() ? kSignalStatus + InterruptScope::signal() : failure_status(options);
+    return InterruptScope::signal() ? kSignalStatus + InterruptScope::signal()
+                                    : failure_status(options);
   } catch (const std::exception&) {
     const Error error = current_error();
     print_message(Failure{error.kind(), error.what()}.report());

@@ -18,7 +18,12 @@ struct Command {
 void collect(const CLI::App& app, const std::string& path, std::vector<Command>& commands) {
   const auto is_shown = [](const auto* item) { return !item->get_group().empty(); };
   const std::vector<const CLI::App*> children = app.get_subcommands(is_shown);
-  commands.push_back({path, &app, app.get_options(is_shown), children});
+  std::vector<const CLI::Option*> options = app.get_options(is_shown);
+  if (const CLI::App* parent = app.get_parent()) {  // Its options are accepted here too.
+    for (const CLI::Option* inherited : parent->get_options()) std::erase(options, inherited);
+    std::erase(options, app.get_help_ptr());
+  }
+  commands.push_back({path, &app, options, children});
   for (const CLI::App* child : children) collect(*child, path + " " + child->get_name(), commands);
 }
 
@@ -37,7 +42,9 @@ std::string choices_of(const CLI::Option& option) {
   const size_t open = type.find('{');
   if (open == type.npos) return "";
   const std::string list = type.substr(open + 1, type.find('}') - open - 1);
-  return fmt::format("{}", fmt::join(split(list, ','), " "));
+  const std::vector<std::string_view> choices = split(list, ',');
+  // A comma among the choices cannot be told from those between them.
+  return std::ranges::count(choices, "") > 0 ? "" : fmt::format("{}", fmt::join(choices, " "));
 }
 
 std::string roff(std::string_view text) {
@@ -82,9 +89,8 @@ std::string bash_script(const std::vector<Command>& commands) {
                               choices_of(*option));
       }
     }
-    words += fmt::format(
-        "      \"{}\") [[ $current == -* ]] && words=\"{}\" || words=\"{}\" ;;\n", command.path,
-        fmt::join(flags, " "), fmt::join(plain, " "));
+    words += fmt::format("      \"{}\") [[ $current == -* ]] && words=\"{}\" || words=\"{}\" ;;\n",
+                         command.path, fmt::join(flags, " "), fmt::join(plain, " "));
   }
   return fmt::format(R"(_skep() {{
   local command=skep word words current=${{COMP_WORDS[COMP_CWORD]}}
@@ -153,9 +159,7 @@ skep \- run HiveQL over a warehouse of Hive tables
     if (command.app != &app) {
       page += fmt::format(".SS {}\n{}.\n", command.path, roff(command.app->get_description()));
     }
-    for (const CLI::Option* option : command.options) {
-      if (command.app == &app || option != command.app->get_help_ptr()) page += man_entry(*option);
-    }
+    for (const CLI::Option* option : command.options) page += man_entry(*option);
   }
   return page + fmt::format(".SH NOTES\n{}\n", roff(app.get_footer()));
 }

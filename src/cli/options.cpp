@@ -5,6 +5,7 @@
 
 #include "cli/printer.h"
 #include "cli/subcommands.h"
+#include "common/error.h"
 #include "driver/set_command.h"
 
 namespace skep::cli {
@@ -137,18 +138,21 @@ bool translate_service(std::string service, Arguments& arguments) {
   if (service == "hive") service = take_option(arguments, "--service").value_or("cli");
   for (const char* option : {"--auxpath", "--config"}) {
     if (std::ranges::count(arguments, option) == 0) continue;
-    unsupported("{} is not supported; use ADD JAR for jars, and HIVE_CONF_DIR for settings", option);
+    unsupported("{} is not supported; use ADD JAR for jars, and HIVE_CONF_DIR for settings",
+                option);
   }
   if (service == "hiveserver2") {
     arguments.insert(arguments.begin(), "serve");
   } else if (service == "metastore") {
     const std::string port = take_option(arguments, "-p").value_or("9083");
-    arguments.insert(arguments.begin(), {"serve", "--port=0", "--no-web", "--metastore-port", port});
+    arguments.insert(arguments.begin(),
+                     {"serve", "--port=0", "--no-web", "--metastore-port", port});
   } else if (service == "version" || service == "help") {
     arguments = {"--" + service};
   } else if (service != "cli" && service != "beeline") {
-    unsupported("the service {} is not supported; there are cli, beeline, hiveserver2 and metastore",
-                service);
+    unsupported(
+        "the service {} is not supported; there are cli, beeline, hiveserver2 and metastore",
+        service);
   }
   return service == "beeline";
 }
@@ -184,7 +188,8 @@ void blank_secrets(std::span<char*> arguments, const Login& login) {
     const std::string_view text = argument;
     size_t start = to_lower(text).find("password=");
     if (start != text.npos) start += std::strlen("password=");
-    if (const auto& password = login.password; password == text || "-p" + password.value_or("") == text) {
+    if (const auto& password = login.password;
+        password == text || "-p" + password.value_or("") == text) {
       start = password == text ? 0 : 2;
     }
     if (start != text.npos) std::fill(argument + start, argument + text.size(), '*');

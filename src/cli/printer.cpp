@@ -174,7 +174,9 @@ std::unique_ptr<Printer> make_beeline_printer(const PrintJob& job) {
   const char separator = format == "dsv" ? style.dsv_separator : format[0] == 'c' ? ',' : '\t';
   const bool is_old = format == "csv" || format == "tsv";
   return std::make_unique<SeparatedPrinter>(job, separator,
-                                            is_old ? AlwaysSingleQuote : style.quote ? Quote : None);
+                                            is_old        ? AlwaysSingleQuote
+                                            : style.quote ? Quote
+                                                          : None);
 }
 
 std::unique_ptr<Printer> make_printer(const driver::Result& result, const Settings& settings,
@@ -218,7 +220,8 @@ void escape_line_ends(std::string& text, size_t start) {
   if (start == text.npos) return;
   const std::string rest = text.substr(start);
   text.resize(start);
-  for (const char& c : rest) text += c == '\n' ? "\\n" : c == '\r' ? "\\r" : std::string_view(&c, 1);
+  for (const char& c : rest)
+    text += c == '\n' ? "\\n" : c == '\r' ? "\\r" : std::string_view(&c, 1);
 }
 
 uint64_t print_result(driver::Result& result, const Settings& settings, Output& output,

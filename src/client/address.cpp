@@ -163,11 +163,16 @@ bool set_parameter(Address& address, std::string_view name, std::string_view val
   constexpr std::string_view kHeader = "http.header.";
   constexpr std::string_view kCookie = "http.cookie.";
   // These change nothing that the client does.
-  constexpr std::string_view kAccepted[] = {"applicationname",    "cookiename",
-                                            "requesttrack",       "saslqop",
-                                            "sasl.qop",           "servicediscoverymode",
-                                            "twoway",             "truststoretype",
-                                            "truststorepassword", "trustmanagerfactoryalgorithm",
+  constexpr std::string_view kAccepted[] = {"applicationname",
+                                            "cookiename",
+                                            "requesttrack",
+                                            "saslqop",
+                                            "sasl.qop",
+                                            "servicediscoverymode",
+                                            "twoway",
+                                            "truststoretype",
+                                            "truststorepassword",
+                                            "trustmanagerfactoryalgorithm",
                                             "thrift.client.max.message.size"};
   refuse(name, value);
   const std::string key = to_lower(name);

@@ -24,9 +24,8 @@ std::optional<size_t> offset_of(std::string_view text, size_t line, size_t chara
 
 Error with_place(const Error& error, std::string_view statement) {
   // The parts are bounded because the library's matcher recurses for each character.
-  static const std::regex kAnnouncement(
-      R"(^(Error while \w{1,20} statement: )?(FAILED: )?)"
-      R"(((Parse|Semantic)Exception:? )?(\[Error \d{1,9}\]: )?)");
+  static const std::regex kAnnouncement(R"(^(Error while \w{1,20} statement: )?(FAILED: )?)"
+                                        R"(((Parse|Semantic)Exception:? )?(\[Error \d{1,9}\]: )?)");
   static const std::regex kHivePlace(R"(^[Ll]ine (\d{1,9}):(\d{1,9}):? )");
   static const std::regex kSparkPlace(R"([ (]line (\d{1,9}),? pos (\d{1,9}))");
   std::string message = error.what();

@@ -37,13 +37,15 @@ Link::Link(Address address) : address_(std::move(address)) {
 void Link::exchange(const char* method, const wire::Message& request, wire::Message& response) {
   const std::lock_guard lock(mutex_);
   if (broken_) {
-    throw SqlError(SqlError::kLinkFailed,
-                   fmt::format("the connection to {} was lost; connect again", address_.endpoint()));
+    throw SqlError(
+        SqlError::kLinkFailed,
+        fmt::format("the connection to {} was lost; connect again", address_.endpoint()));
   }
   try {
     wire::call(*protocol_, method, request, response);
   } catch (const apache::thrift::TApplicationException& error) {
-    throw SqlError("HY000", fmt::format("the server could not answer {}: {}", method, error.what()));
+    throw SqlError("HY000",
+                   fmt::format("the server could not answer {}: {}", method, error.what()));
   } catch (const SqlError&) {
     throw;
   } catch (const std::exception& error) {

@@ -22,9 +22,8 @@ class ThriftConnection final : public Connection {
       : link_(address), session_(link_.open_session(session_configuration(address))) {}
 
   ~ThriftConnection() override {
-    try_quietly([&] {
-      link_.call<hs2::StatusResponse>("CloseSession", request<hs2::SessionRequest>());
-    });
+    try_quietly(
+        [&] { link_.call<hs2::StatusResponse>("CloseSession", request<hs2::SessionRequest>()); });
   }
 
   std::unique_ptr<Operation> execute(const std::string& text, const RunOptions& options) override {

@@ -13,10 +13,10 @@ using namespace std::chrono_literals;
 TypeKind kind_of(int type_id) {
   using enum TypeKind;
   constexpr TypeKind kKinds[] = {
-      Boolean, TinyInt,   SmallInt, Int,     BigInt, Float,
-      Double,  String,    Timestamp, Binary, Array,  Map,
-      Struct,  Union,     String,   Decimal, Void,   Date,
-      Varchar, Char,      IntervalYearMonth, IntervalDayTime, TimestampLocalTz};
+      Boolean,         TinyInt,         SmallInt, Int,   BigInt,  Float,  Double,
+      String,          Timestamp,       Binary,   Array, Map,     Struct, Union,
+      String,          Decimal,         Void,     Date,  Varchar, Char,   IntervalYearMonth,
+      IntervalDayTime, TimestampLocalTz};
   return type_id >= 0 && type_id < std::ssize(kKinds) ? kKinds[type_id] : String;
 }
 
@@ -121,10 +121,11 @@ class ThriftOperation final : public Operation {
       case State::Cancelled:
         throw_cancelled();
       case State::TimedOut:
-        throw SqlError(SqlError::kTimedOut,
-                       options.timeout > 0s
-                           ? fmt::format("the statement ran longer than {} s", options.timeout.count())
-                           : "the statement ran longer than hive.query.timeout.seconds");
+        throw SqlError(
+            SqlError::kTimedOut,
+            options.timeout > 0s
+                ? fmt::format("the statement ran longer than {} s", options.timeout.count())
+                : "the statement ran longer than hive.query.timeout.seconds");
       case State::Error:
         throw SqlError(reply.sql_state, reply.message, reply.error_code);
       case State::Unknown:
@@ -135,7 +136,8 @@ class ThriftOperation final : public Operation {
   }
 
   void finish(const hs2::GetOperationStatusResponse& reply) {
-    if (reply.__isset.modified_rows && reply.modified_rows >= 0) changed_rows_ = reply.modified_rows;
+    if (reply.__isset.modified_rows && reply.modified_rows >= 0)
+      changed_rows_ = reply.modified_rows;
     if (!(reply.__isset.has_result_set ? reply.has_result_set : handle_.has_result_set)) return;
     const auto metadata =
         link_.call<hs2::GetResultSetMetadataResponse>("GetResultSetMetadata", request());

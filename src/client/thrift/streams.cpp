@@ -34,8 +34,8 @@ std::string base64(std::string_view bytes) {
 class HttpStream final : public wire::Stream {
  public:
   explicit HttpStream(const Address& address) : address_(address), cookies_(address.http_cookies) {
-    const std::string login = address.user.value_or(kAnonymous) + ":" +
-                              address.password.value_or(kAnonymous);
+    const std::string login =
+        address.user.value_or(kAnonymous) + ":" + address.password.value_or(kAnonymous);
     head_ = fmt::format(
         "POST {} HTTP/1.1\r\nHost: {}\r\nAuthorization: Basic {}\r\nX-XSRF-HEADER: true\r\n"
         "X-CSRF-TOKEN: true\r\nContent-Type: application/x-thrift\r\n"
