@@ -8,8 +8,8 @@ namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kSpace = " \t\r\n";
-/// A shorter value would be found in text that has nothing to do with it.
-constexpr size_t kMinSearchedSize = 4;
+/// A shorter value, such as "hive", would be found in other text, and the gap would give it away.
+constexpr size_t kMinSearchedSize = 8;
 
 struct Span {
   size_t start = 0;
@@ -141,10 +141,18 @@ std::string hide_secrets(std::string_view text) {
 }
 
 std::string hide_secrets(std::string_view text, const Settings& settings) {
+  return hide_secrets(text, settings.values());
+}
+
+Properties hide_secrets_in(Properties values) {
+  for (auto& [name, value] : values) value = is_secret(name) ? kHidden : hide_secrets(value);
+  return values;
+}
+
+std::string hide_secrets(std::string_view text, const Properties& values) {
   std::string result = hide_secrets(text);
-  for (const auto& [name, value] : settings.values()) {
-    // Hadoop has many switches with such names, as dfs.block.access.token.enable.
-    if (is_secret(name) && value != "true" && value != "false") hide_everywhere(result, value);
+  for (const auto& [name, value] : values) {
+    if (is_secret(name)) hide_everywhere(result, value);
     for (const Span secret : find_secrets(value)) {
       hide_everywhere(result, value.substr(secret.start, secret.end - secret.start));
     }

@@ -20,5 +20,9 @@ std::string hide_secrets(std::string_view text);
 
 /// Also hides the values of the secrets in `settings`, wherever they occur.
 std::string hide_secrets(std::string_view text, const Settings& settings);
+std::string hide_secrets(std::string_view text, const Properties& values);
+
+/// With the values of secrets hidden, and the secrets in other values.
+Properties hide_secrets_in(Properties values);
 
 }  // namespace skep

@@ -7,6 +7,9 @@
 namespace skep {
 namespace {
 
+constexpr std::string_view kHooks =
+    "runs the commands in skep.hooks.pre and skep.hooks.post, not hook classes";
+
 constexpr FixedSetting kFixedSettings[] = {
     {"fs.s3a.encryption.algorithm", "", "leaves encryption to the bucket's default"},
     {"fs.s3a.server-side-encryption-algorithm", "", "leaves encryption to the bucket's default"},
@@ -19,7 +22,11 @@ constexpr FixedSetting kFixedSettings[] = {
     {"hive.default.storage.handler.class", "", "has no storage handlers"},
     {"hive.exec.dynamic.partition.type.conversion", "true",
      "converts dynamic partition values to their keys' types"},
+    {"hive.exec.driver.run.hooks", "", kHooks},
+    {"hive.exec.failure.hooks", "", kHooks},
     {"hive.exec.orc.skip.corrupt.data", "false", "fails on corrupt files"},
+    {"hive.exec.post.hooks", "", kHooks},
+    {"hive.exec.pre.hooks", "", kHooks},
     {"hive.exec.rcfile.use.explicit.header", "true", "writes RCFile's own header"},
     {"hive.exec.script.wrapper", "", "runs scripts as they are given"},
     {"hive.fetch.output.serde", "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe",
@@ -43,7 +50,8 @@ constexpr FixedSetting kFixedSettings[] = {
      "writes lines to scripts"},
     {"hive.script.serde", "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
      "takes a script's SerDe from its ROW FORMAT"},
-    {"hive.security.authorization.enabled", "false", "does not check privileges"},
+    {"hive.security.authorization.enabled", "false|true",
+     "checks the privileges of every user who has signed in, and of no other"},
     {"hive.test.mode", "false", "never samples or renames tables for a test"},
     {"hive.txn.operational.properties", "1", "writes an update as a delete and an insert"},
     {"hive.use.googleregex.engine", "false", "reads regular expressions in Java's dialect"},

@@ -4,9 +4,16 @@
 
 #include "common/error.h"
 #include "common/scoped_value.h"
+#include "driver/access/explain.h"
+#include "driver/access/flows.h"
+#include "driver/access/guard.h"
+#include "driver/access/statements.h"
+#include "driver/access/visibility.h"
 #include "driver/ddl/ddl.h"
 #include "driver/ddl/objects.h"
 #include "driver/dfs.h"
+#include "driver/hooks.h"
+#include "driver/prepared.h"
 #include "driver/resources.h"
 #include "driver/set_command.h"
 #include "driver/words.h"
@@ -18,66 +25,29 @@
 namespace skep::driver {
 namespace {
 
-/// SET ROLE and SET AUTOCOMMIT are HiveQL statements.
+/// SET ROLE, SET SESSION AUTHORIZATION and SET AUTOCOMMIT are HiveQL statements.
 bool is_set_statement(std::string_view arguments) {
+  if (take_word(arguments, "session")) return take_word(arguments, "authorization");
   return (take_word(arguments, "role") || take_word(arguments, "autocommit")) &&
          !arguments.empty() && !arguments.starts_with('=');
 }
 
-std::optional<Result> run_command(Session& session, std::string_view text) {
-  text = trim(text);
-  if (take_word(text, "set")) {
-    if (is_set_statement(text)) return std::nullopt;
-    return run_set(session, text);
-  }
-  if (take_word(text, "reset")) return run_reset(session, text);
+Result run_command(Session& session, std::string_view text) {
   if (take_word(text, "dfs")) return run_dfs(session, text);
-  return run_resource_command(session, text);
+  std::optional<Result> result = run_resource_command(session, text);
+  if (!result) fail("Expected nothing after RELOAD but FUNCTION or FUNCTIONS");
+  return std::move(*result);
 }
 
 Result run_query(Session& session, const sql::Query& query) {
   return session.query([&] { return session.analyzer().query(query); });
 }
 
-void prepare(Session& session, const sql::Prepare& statement) {
-  if (!session.prepared().emplace(to_lower(statement.name.text), session.statement_text()).second) {
-    fail_at(statement.name.offset, "a statement named {} is already prepared", statement.name.text);
-  }
-}
-
-sql::QueryPtr prepared_query(Session& session, const sql::Execute& statement) {
-  const auto found = session.prepared().find(to_lower(statement.name.text));
-  if (found == session.prepared().end()) {
-    fail_at(statement.name.offset, "no statement named {} is prepared", statement.name.text);
-  }
-  sql::ParseOptions options = plan::parse_options(session.settings());
-  const auto prepared = std::get<sql::Prepare>(sql::parse_statement(found->second, options).node);
-  if (prepared.parameter_count != statement.arguments.size()) {
-    fail("{} takes {} parameter(s), not {}", statement.name.text, prepared.parameter_count,
-         statement.arguments.size());
-  }
-  options.parameters = statement.arguments;
-  return sql::parse_query(prepared.query_text, options);
-}
-
-/// Calls `use` with the query that a statement runs, if it runs one and does nothing else.
-template <class Use>
-std::optional<Result> with_query(Session& session, const sql::Statement& statement, Use use) {
-  if (const auto* query = std::get_if<sql::QueryPtr>(&statement.node)) return use(**query);
-  const auto* execute = std::get_if<sql::Execute>(&statement.node);
-  if (!execute) return std::nullopt;
-  try {
-    return use(*prepared_query(session, *execute));
-  } catch (Error& error) {
-    error.set_offset(execute->name.offset);  // It was a place in the text of the PREPARE.
-    throw;
-  }
-}
-
 /// EXPLAIN DEPENDENCY, in the JSON that lineage tools read from Hive.
 std::string dependencies(Session& session, const sql::Query& query) {
   auto tables = nlohmann::ordered_json::array();
   for (const catalog::TablePtr& table : session.analyzer().tables_read(query)) {
+    if (!access::can_see(session, *table)) continue;
     tables.push_back({{"tablename", table->database + "@" + table->name},
                       {"tabletype", table_type_name(table->type)}});
   }
@@ -126,7 +96,7 @@ std::string plan_as_json(const std::vector<std::string>& lines) {
 
 Result run_explain(Session& session, const sql::Explain& explain) {
   // The other options choose among views of Hive's own plans, where Skep has one.
-  constexpr std::string_view kRefused[] = {"authorization", "locks", "ddl", "ast"};
+  constexpr std::string_view kRefused[] = {"locks", "ddl", "ast"};
   for (const std::string& option : explain.options) {
     if (std::ranges::find(kRefused, option) != std::end(kRefused)) {
       unsupported("EXPLAIN {} is not supported; use plain EXPLAIN", to_upper(option));
@@ -151,6 +121,13 @@ Result run_explain(Session& session, const sql::Explain& explain) {
   return show({"The statement runs no query, so it has no plan."});
 }
 
+bool explains_authorization(const sql::Statement& statement) {
+  const auto* explain = std::get_if<sql::Explain>(&statement.node);
+  return explain && std::ranges::count(explain->options, "authorization") > 0;
+}
+
+}  // namespace
+
 Result run_statement(Session& session, const sql::Statement& statement) {
   if (const auto* explain = std::get_if<sql::Explain>(&statement.node)) {
     return run_explain(session, *explain);
@@ -158,6 +135,9 @@ Result run_statement(Session& session, const sql::Statement& statement) {
   if (const auto* preparation = std::get_if<sql::Prepare>(&statement.node)) {
     prepare(session, *preparation);
     return {};
+  }
+  if (const auto* control = std::get_if<sql::AccessStatement>(&statement.node)) {
+    return access::run(session, *control);
   }
   std::optional<Result> result =
       with_query(session, statement, std::bind_front(run_query, std::ref(session)));
@@ -167,16 +147,40 @@ Result run_statement(Session& session, const sql::Statement& statement) {
   return std::move(*result);
 }
 
-}  // namespace
+std::optional<Result> run_setting_command(Session& session, std::string_view text) {
+  text = trim(text);
+  if (take_word(text, "reset")) return run_reset(session, text);
+  if (take_word(text, "set") && !is_set_statement(text)) return run_set(session, text);
+  return std::nullopt;
+}
 
-Result dispatch(Session& session, std::string_view text) {
-  if (auto result = run_command(session, text)) return std::move(*result);
+sql::Statement parse(Session& session, std::string_view text) {
   sql::ParseOptions options = plan::parse_options(session.settings());
   options.constant_text = [&](const sql::Expr& expression) {
     const plan::ExprPtr bound = session.analyzer().expression(expression, {});
     return value_to_text(plan::evaluate(*bound), bound->type);
   };
-  return run_statement(session, sql::parse_statement(text, options));
+  return sql::parse_statement(text, options);
+}
+
+Result dispatch(Session& session, std::string_view text) {
+  if (auto result = run_setting_command(session, text)) return std::move(*result);
+  if (auto footprint = access::footprint_of_command(trim(text))) {
+    return run_with_hooks(
+        session, [&] { session.guard().admit(std::move(*footprint)); },
+        [&] { return run_command(session, trim(text)); });
+  }
+  const sql::Statement statement = parse(session, text);
+  if (explains_authorization(statement)) {
+    return access::explain_authorization(session, std::get<sql::Explain>(statement.node));
+  }
+  const auto admit = [&] {
+    const bool hooked = has_hooks(session.settings());
+    if (!hooked && session.guard().is_admin()) return;
+    session.guard().admit(access::footprint_of(session, statement));
+    if (hooked) access::complete_footprint(session, statement);
+  };
+  return run_with_hooks(session, admit, [&] { return run_statement(session, statement); });
 }
 
 }  // namespace skep::driver

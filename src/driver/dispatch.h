@@ -3,10 +3,18 @@
 #include <string_view>
 
 #include "driver/session.h"
+#include "sql/ast.h"
 
 namespace skep::driver {
 
 /// Runs a command or a HiveQL statement whose variables have been substituted.
 Result dispatch(Session& session, std::string_view text);
+
+// Its parts, which check no privileges of their own and run no hooks.
+
+/// None unless `text` is SET or RESET.
+std::optional<Result> run_setting_command(Session& session, std::string_view text);
+sql::Statement parse(Session& session, std::string_view text);
+Result run_statement(Session& session, const sql::Statement& statement);
 
 }  // namespace skep::driver

@@ -2,9 +2,11 @@
 
 #include <chrono>
 
+#include "common/error.h"
 #include "driver/access/guard.h"
 #include "driver/dispatch.h"
 #include "driver/instance.h"
+#include "driver/set_command.h"
 #include "plan/trees.h"
 #include "storage/concurrently.h"
 #include "storage/path.h"
@@ -32,6 +34,32 @@ class QueryStream final : public engine::RowStream {
   std::unique_ptr<engine::RowStream> rows_;
 };
 
+template <class Body>
+auto hiding_secrets(Session& session, Body body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    const std::string message = without_secrets(session, error.what());
+    if (message == error.what()) throw;
+    throw Error(error.kind(), message, error.offset());
+  }
+}
+
+/// Rows whose errors tell no secrets.
+class DiscreetStream final : public engine::RowStream {
+ public:
+  DiscreetStream(Session& session, std::unique_ptr<engine::RowStream> rows)
+      : session_(session), rows_(std::move(rows)) {}
+
+  std::optional<Batch> next() override {
+    return hiding_secrets(session_, [&] { return rows_->next(); });
+  }
+
+ private:
+  Session& session_;
+  std::unique_ptr<engine::RowStream> rows_;
+};
+
 /// Scripts read the setting, so it holds the default folder too.
 Settings with_warehouse_folder(Settings settings, const std::string& home) {
   if (settings.text(warehouse::kWarehouseDir).empty()) {
@@ -53,13 +81,19 @@ Session::Session(Instance& instance, Settings settings, std::string user, Warnin
       variables_(user_),
       on_warning_(std::move(on_warning)),
       warehouse_(instance.home, settings_, progress_.cancelled),
-      guard_(std::make_unique<access::Guard>(*this)) {}
+      guard_(std::make_unique<access::Guard>(*this)) {
+  variables_.check_read = std::bind_front(check_variable_read, std::ref(*this));
+}
 
 Session::~Session() = default;
 
 Result Session::execute(std::string_view text) {
-  begin(text);
-  return dispatch(*this, statement_.text());
+  return hiding_secrets(*this, [&] {
+    begin(text);
+    Result result = dispatch(*this, statement_.text());
+    if (result.rows) result.rows = std::make_unique<DiscreetStream>(*this, std::move(result.rows));
+    return result;
+  });
 }
 
 void Session::begin(std::string_view text) {
@@ -71,6 +105,7 @@ void Session::begin(std::string_view text) {
   statement_time_ =
       nanoseconds(floor<milliseconds>(system_clock::now().time_since_epoch())).count();
   analyzer_.reset();
+  guard_->reset();
   statement_ = Substituted(text);  // Should the next line fail, its offset is into this.
   statement_ = variables_.substitute(text, settings_);
 }
@@ -82,7 +117,7 @@ void Session::act_as(std::string user, Access access) {
 
 void Session::warn(const std::string& message) {
   const std::lock_guard lock(warning_mutex_);
-  on_warning_(message);
+  on_warning_(hide_secrets(message));
 }
 
 engine::Engine& Session::engine() { return instance_.engine; }
@@ -94,7 +129,7 @@ functions::Context Session::function_context() const {
 plan::Analyzer& Session::analyzer() {
   if (!analyzer_) {
     analyzer_.emplace(plan::AnalyzerContext{[this]() -> catalog::Catalog& { return catalog(); },
-                                            function_context(), macros_});
+                                            function_context(), macros_, guard_.get()});
   }
   return *analyzer_;
 }

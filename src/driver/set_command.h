@@ -20,6 +20,12 @@ void set_checked(Settings& settings, std::string_view name, std::string_view val
 /// start with `hiveconf:` or `hivevar:`. Fails on what the session's user may not set.
 void set_for_client(Session& session, std::string_view name, std::string_view value);
 
+/// Fails if the session's user may not put the value of `${name}` into a statement.
+void check_variable_read(Session& session, std::string_view name);
+
+/// Hides the session's secrets in a statement's text or a message.
+std::string without_secrets(Session& session, std::string_view text);
+
 Result run_set(Session& session, std::string_view arguments);
 Result run_reset(Session& session, std::string_view arguments);
 

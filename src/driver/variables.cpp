@@ -80,9 +80,11 @@ Variables::Variables(const std::string& user) {
 }
 
 std::optional<std::string> Variables::find(std::string_view name, const Settings& settings) const {
+  if (check_read) check_read(name);
   if (take_prefix(name, "system:")) return lookup(system, name);
   if (take_prefix(name, "env:")) return lookup(environment(), name);
   if (take_prefix(name, "hiveconf:")) {
+    if (inert.contains(name)) return lookup(inert, name);
     const std::optional<std::string_view> value = settings.find(name);
     // An empty default must not turn `${hiveconf:dir}/x` into `/x`.
     if (value == "" && !settings.values().contains(name)) return std::nullopt;
@@ -105,7 +107,8 @@ Substituted Variables::substitute(std::string_view text, const Settings& setting
     while (const auto reference = find_reference(before, searched)) {
       const size_t start = reference->data() - before.data();
       searched = start + reference->size();
-      const auto value = find(referenced_name(*reference), settings);
+      const auto value = locate_errors(result.original_offset(start),
+                                       [&] { return find(referenced_name(*reference), settings); });
       if (!value) continue;
       if (std::ssize(result.passes_) >= settings.integer(kSubstituteDepth)) {
         fail_at(result.original_offset(start),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,6 +42,11 @@ class Variables {
 
   Properties hive;
   Properties system;  // Stands in for Java's system properties.
+  /// hiveconf values that a user without the admin role gave to names that Skep does not declare.
+  /// They are kept out of the settings, which scripts, jars and Hadoop's client are given whole.
+  Properties inert;
+  /// If set, it is given each name that `find` is asked for, and may refuse it by throwing.
+  std::function<void(std::string_view)> check_read;
 
   /// `name` is what stands between the braces. With no prefix it is a hivevar.
   std::optional<std::string> find(std::string_view name, const Settings& settings) const;

@@ -89,7 +89,8 @@ ViewDefinition Analyzer::view(const sql::Query& query, std::string_view text,
   TextEdits edits;
   Environment environment(analysis);
   environment.edits = &edits;
-  std::vector<Column> columns = bind_query(query, environment).plan->output;
+  const PlanPtr plan = bind_query(query, environment).plan;
+  std::vector<Column> columns = plan->output;
   if (!column_names.empty() && column_names.size() != columns.size()) {
     fail_at(column_names[0].offset, "The view names {} columns, but its query gives {}",
             column_names.size(), columns.size());
@@ -102,7 +103,8 @@ ViewDefinition Analyzer::view(const sql::Query& query, std::string_view text,
     }
   }
   ViewDefinition definition{.expanded_text = apply_edits(text, query.offset, edits),
-                            .reads = std::move(analysis.reads)};
+                            .reads = std::move(analysis.reads),
+                            .plan = plan};
   for (const Column& column : columns) definition.columns.push_back({column.name, column.type});
   return definition;
 }

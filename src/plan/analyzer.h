@@ -79,6 +79,7 @@ struct ViewDefinition {
   /// The query with its stars expanded and its tables qualified.
   std::string expanded_text;
   std::vector<catalog::TablePtr> reads;  // Every table and view under it, at any depth.
+  PlanPtr plan;                          // Not pruned, so not to be run.
 };
 
 /// Use one for each statement.

@@ -175,7 +175,6 @@ class Parser : public TokenStream {
   alter::AddPartitions add_partitions();
   alter::DropPartitions drop_partitions();
   alter::ChangeColumn change_column();
-  Owner owner();
   bool cascade();
   Analyze analyze();
   RepairTable repair_table();
@@ -192,6 +191,15 @@ class Parser : public TokenStream {
   Ddl describe();
   Lock lock(bool unlock);
   Abort abort();
+
+  // parse_access.cpp
+  std::optional<AccessStatement> access_statement();
+  AccessStatement grant(bool revoke);
+  Name privilege();
+  SecuredObject secured_object();
+  Owner principal();
+  std::string principal_name();
+  Owner owner();
 
   const ParseOptions& options_;
   size_t parameter_count_ = 0;

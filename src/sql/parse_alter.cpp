@@ -39,15 +39,6 @@ AlterDatabase Parser::alter_database() {
   return database;
 }
 
-Owner Parser::owner() {
-  const std::string type = to_upper(expect_any("USER ROLE GROUP"));
-  const Token& token = peek();
-  name();
-  // Unlike other names, a principal's keeps its case.
-  return {type, token.kind == TokenKind::QuotedName ? token.text
-                                                    : std::string(source(token.offset, token.end))};
-}
-
 bool Parser::cascade() { return accept_any("CASCADE RESTRICT") == "cascade"; }
 
 Ddl Parser::alter_view() {

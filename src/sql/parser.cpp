@@ -14,7 +14,6 @@ struct Refusal {
 
 constexpr std::string_view kIndexes =
     "Indexes were removed in Hive 3; use a materialized view, or ORC or Parquet with bloom filters";
-constexpr std::string_view kRoles = "Roles and privileges are not supported";
 constexpr std::string_view kWorkloads = "Workload management is not supported";
 constexpr std::string_view kConnectors = "Data connectors are not supported";
 
@@ -23,12 +22,6 @@ constexpr Refusal kRefusals[] = {
     {"SHOW", "INDEXES", kIndexes},
     {"SHOW", "FORMATTED INDEX", kIndexes},
     {"SHOW", "FORMATTED INDEXES", kIndexes},
-    {"GRANT REVOKE", "", kRoles},
-    {"CREATE DROP SET SHOW", "ROLE", kRoles},
-    {"SHOW", "ROLES", kRoles},
-    {"SHOW", "CURRENT ROLES", kRoles},
-    {"SHOW", "GRANT", kRoles},
-    {"SHOW", "PRINCIPALS", kRoles},
     {"CREATE ALTER DROP SHOW REPLACE", "RESOURCE", kWorkloads},
     {"CREATE ALTER DROP", "TRIGGER", kWorkloads},
     {"CREATE ALTER DROP", "POOL", kWorkloads},
@@ -81,6 +74,7 @@ Statement Parser::statement() {
       at("SELECT")) {
     return query_or_write();
   }
+  if (auto access = access_statement()) return {std::move(*access), start};
   return {ddl(), start};
 }
 

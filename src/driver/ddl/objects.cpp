@@ -5,6 +5,9 @@
 #include <algorithm>
 
 #include "common/error.h"
+#include "common/secrets.h"
+#include "driver/access/guard.h"
+#include "driver/access/visibility.h"
 
 namespace skep::driver {
 namespace {
@@ -15,6 +18,13 @@ constexpr const char* kViewSources = "materializedview.source.ids";
 std::string_view keyword_of(sql::ObjectKind kind) {
   constexpr std::string_view kKeywords[] = {"TABLE", "VIEW", "MATERIALIZED VIEW"};
   return kKeywords[static_cast<size_t>(kind)];
+}
+
+template <class Stored>
+std::shared_ptr<const Stored> copy_without_secrets(Stored object) {
+  object.parameters = hide_secrets_in(std::move(object.parameters));
+  object.storage.serde_parameters = hide_secrets_in(std::move(object.storage.serde_parameters));
+  return std::make_shared<const Stored>(std::move(object));
 }
 
 }  // namespace
@@ -28,17 +38,22 @@ const std::string& database_of(const Session& session, const sql::TableName& nam
 }
 
 catalog::Database database_named(Session& session, const sql::Name& name) {
-  if (name.empty()) return session.catalog().database(session.database());
-  return locate_errors(name.offset, [&] { return session.catalog().database(name.text); });
+  if (name.empty()) return session.guard().database(session.database());
+  return locate_errors(name.offset, [&] { return session.guard().database(name.text); });
 }
 
 catalog::TablePtr table_named(Session& session, const sql::TableName& name) {
-  return locate_errors(
-      name.offset, [&] { return session.catalog().table(database_of(session, name), name.name); });
+  return locate_errors(name.offset, [&] {
+    catalog::TablePtr table = session.guard().table(database_of(session, name), name.name);
+    session.guard().recheck(*table);
+    return table;
+  });
 }
 
 catalog::TablePtr find_table(Session& session, const sql::TableName& name) {
-  return session.catalog().find_table(database_of(session, name), name.name);
+  catalog::TablePtr table = session.catalog().find_table(database_of(session, name), name.name);
+  if (table) session.guard().recheck(*table);
+  return table;
 }
 
 warehouse::Lock write_lock(const Session& session, const sql::TableName& name) {
@@ -124,7 +139,8 @@ void check_no_view_materializes(Session& session, std::span<const catalog::Table
       for (const std::string_view id : split(property_or(view->parameters, kViewSources), ',')) {
         if (!names_by_id.contains(id)) continue;
         fail("{} is read by the materialized view {}; drop that first",
-             property_or(names_by_id, id), view->qualified_name());
+             property_or(names_by_id, id),
+             access::can_see(session, *view) ? view->qualified_name() : "of another user");
       }
     }
   }
@@ -134,6 +150,21 @@ void set_view_sources(catalog::Table& view, std::span<const catalog::TablePtr> s
   std::vector<int64_t> ids;
   for (const catalog::TablePtr& source : sources) ids.push_back(source->id);
   view.parameters[kViewSources] = fmt::to_string(fmt::join(ids, ","));
+}
+
+catalog::TablePtr discreet(const Session& session, catalog::TablePtr table) {
+  return session.access() == Access::Local ? std::move(table) : copy_without_secrets(*table);
+}
+
+catalog::PartitionPtr discreet(const Session& session, catalog::PartitionPtr partition) {
+  return session.access() == Access::Local ? std::move(partition)
+                                           : copy_without_secrets(*partition);
+}
+
+catalog::Database discreet(const Session& session, catalog::Database database) {
+  if (session.access() == Access::Local) return database;
+  database.parameters = hide_secrets_in(std::move(database.parameters));
+  return database;
 }
 
 void mark_defined(Properties& parameters) {

@@ -51,6 +51,11 @@ void check_no_view_materializes(Session& session, std::span<const catalog::Table
 /// Records what a materialized view reads.
 void set_view_sources(catalog::Table& view, std::span<const catalog::TablePtr> sources);
 
+/// For showing to the session's user: unless it owns the home, without the secrets in properties.
+catalog::TablePtr discreet(const Session& session, catalog::TablePtr table);
+catalog::PartitionPtr discreet(const Session& session, catalog::PartitionPtr partition);
+catalog::Database discreet(const Session& session, catalog::Database database);
+
 /// Records who changed a table or a partition, and when.
 void mark_modified(const Session& session, Properties& parameters);
 void mark_defined(Properties& parameters);

@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/regex.h"
+#include "driver/access/visibility.h"
 #include "driver/ddl/listing.h"
 #include "driver/ddl/objects.h"
 #include "driver/ddl/partition_spec.h"
@@ -23,7 +24,7 @@ std::map<std::string, catalog::TableType> selected_tables(Session& session,
   std::map<std::string, catalog::TableType> types;
   std::vector<std::string> names;
   for (const catalog::TableSummary& table :
-       session.catalog().tables(database_named(session, statement.database).name)) {
+       access::visible_tables(session, database_named(session, statement.database).name)) {
     if (!wanted_type.empty() && table_type_name(table.type) != wanted_type) continue;
     types[table.name] = table.type;
     names.push_back(table.name);
@@ -95,7 +96,7 @@ std::string table_status(Session& session, const catalog::Table& table,
 
 Result run(Session& session, const sql::ShowDatabases& statement) {
   return lines_result("database_name",
-                      names_like(session, session.catalog().database_names(), statement.pattern));
+                      names_like(session, access::visible_databases(session), statement.pattern));
 }
 
 Result run(Session& session, const sql::ShowTables& statement) {
@@ -156,7 +157,7 @@ Result run(Session& session, const sql::ShowColumns& statement) {
 }
 
 Result run(Session& session, const sql::ShowProperties& statement) {
-  const catalog::TablePtr table = table_named(session, statement.table);
+  const catalog::TablePtr table = discreet(session, table_named(session, statement.table));
   std::vector<TextRow> rows;
   for (const auto& [key, value] : table->parameters) {
     if (!statement.key || statement.key == key) rows.push_back({key, value});
@@ -182,7 +183,7 @@ Result run(Session&, const sql::ShowSetting& statement) {
 }
 
 Result run(Session& session, const sql::DescribeDatabase& statement) {
-  const catalog::Database database = database_named(session, statement.name);
+  const catalog::Database database = discreet(session, database_named(session, statement.name));
   std::vector<std::string> columns = {"db_name",         "comment",      "location",
                                       "managedlocation", "owner_name",   "owner_type",
                                       "connector_name",  "remote_dbname"};

@@ -176,7 +176,7 @@ std::string view_text(const catalog::Table& view, const std::string& name) {
 }  // namespace
 
 Result run(Session& session, const sql::ShowCreateTable& statement) {
-  const catalog::TablePtr table = table_named(session, statement.table);
+  const catalog::TablePtr table = discreet(session, table_named(session, statement.table));
   std::string name = quote_identifier(table->name);
   if (!statement.table.database.empty()) name = quote_identifier(table->database) + "." + name;
   const bool is_table = kind_of(*table) == sql::ObjectKind::Table;
@@ -185,7 +185,7 @@ Result run(Session& session, const sql::ShowCreateTable& statement) {
 }
 
 Result run(Session& session, const sql::ShowCreateDatabase& statement) {
-  const catalog::Database database = database_named(session, statement.name);
+  const catalog::Database database = discreet(session, database_named(session, statement.name));
   std::string text = fmt::format("CREATE DATABASE {}\n", quote_identifier(database.name));
   const auto clause = [&](std::string_view keyword, const std::string& value) {
     if (!value.empty()) text += fmt::format("{}\n  {}\n", keyword, quote_string(value));

@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "common/error.h"
+#include "driver/access/guard.h"
 #include "driver/ddl/objects.h"
 #include "driver/ddl/statements.h"
 #include "driver/ddl/table_definition.h"
@@ -57,6 +58,7 @@ void replace_view(Session& session, warehouse::Transaction& transaction, const c
   view.owner_type = old.owner_type;
   view.create_time = old.create_time;
   view.parameters.insert(old.parameters.begin(), old.parameters.end());
+  session.guard().sign(view);
   warehouse::alter_table(transaction, old, std::move(view));
 }
 
@@ -103,6 +105,7 @@ void run(Session& session, const sql::CreateView& statement) {
   const catalog::TablePtr old = statement.alter        ? table_named(session, name)
                                 : statement.or_replace ? find_table(session, name)
                                                        : nullptr;
+  if (old) locate_errors(name.offset, [&] { session.guard().require(*old, access::kOwn); });
   if (old) check_kind(*old, sql::ObjectKind::View, statement.alter ? "ALTER" : "DROP", name.offset);
   if (!old && table_exists_already(session, name, statement.if_not_exists)) return;
 
@@ -125,6 +128,7 @@ void run(Session& session, const sql::CreateView& statement) {
   if (old) {
     replace_view(session, transaction, *old, std::move(view));
   } else {
+    session.guard().sign(view);
     warehouse::create_table(transaction, std::move(view));
   }
   transaction.commit();
