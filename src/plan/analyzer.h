@@ -50,6 +50,9 @@ struct AnalyzerContext {
   functions::Context functions;
   const Macros& macros;
   Observer* observer = nullptr;
+  /// Runs a plan of one column now, on the files that the statement will read. Gives nothing if
+  /// they are large or not yet known. May be empty.
+  std::function<std::optional<std::vector<Value>>(const PlanPtr&)> peek;
 };
 
 /// Rows bound for a table or a directory.
