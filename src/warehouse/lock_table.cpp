@@ -35,6 +35,16 @@ std::string unique_id() {
   return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
 }
 
+int64_t nanoseconds_now() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+/// A session's id starts with this.
+std::string_view prefix_of(Party party) {
+  constexpr std::string_view kPrefixes[] = {"", "client:", "calls:"};
+  return kPrefixes[static_cast<size_t>(party)];
+}
+
 bool excludes(LockMode a, LockMode b) {
   using enum LockMode;
   if (a > b) std::swap(a, b);
@@ -77,13 +87,17 @@ std::vector<Blocker> find_blockers(const HolderState& waiter,
   const auto commits = [](const HolderState& holder) {
     return !holder.awaited.empty() && holder.awaited.front().mode == LockMode::Publish;
   };
-  const bool has_locks = std::ranges::any_of(holders, [&](const HolderState& holder) {
-    return holder.session == waiter.session &&
-           std::ranges::any_of(holder.held, [](const Lock& l) { return l.mode != LockMode::Pin; });
-  });
+  const bool is_call = waiter.session.starts_with(prefix_of(Party::MetastoreCalls));
+  const bool has_locks = is_call || std::ranges::any_of(holders, [&](const HolderState& holder) {
+                           return holder.session == waiter.session &&
+                                  std::ranges::any_of(holder.held, [](const Lock& l) {
+                                    return l.mode != LockMode::Pin;
+                                  });
+                         });
   std::vector<Blocker> blockers;
   for (const HolderState& other : holders) {
     if (other.session == waiter.session) continue;
+    if (is_call && other.session.starts_with(prefix_of(Party::MetastoreClient))) continue;
     const Lock* conflict = find_conflict(waiter.awaited, other.held);
     if (!conflict && (!has_locks || (commits(waiter) && commits(other))) &&
         std::tie(other.since, other.id) < std::tie(waiter.since, waiter.id)) {
@@ -148,8 +162,7 @@ Holder::~Holder() { ::unlink(file_.path().c_str()); }
 
 std::vector<HolderState> Holder::acquire(std::vector<Lock> locks) {
   state_.awaited = std::move(locks);
-  state_.since =
-      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  state_.since = nanoseconds_now();
   std::vector<HolderState> holders;
   const size_t held_before = state_.held.size();
   try {
@@ -162,6 +175,18 @@ std::vector<HolderState> Holder::acquire(std::vector<Lock> locks) {
     throw;
   }
   return holders;
+}
+
+bool Holder::try_acquire(std::vector<Lock> locks) {
+  if (state_.awaited.empty()) state_.since = nanoseconds_now();
+  state_.awaited = std::move(locks);
+  const Descriptor guard = table_.exclude_others();
+  const bool granted = find_blockers(state_, table_.read_holders()).empty();
+  if (granted) {
+    std::ranges::move(std::exchange(state_.awaited, {}), std::back_inserter(state_.held));
+  }
+  store();
+  return granted;
 }
 
 void Holder::wait_for_grant(std::vector<HolderState>& holders) {
@@ -227,6 +252,8 @@ LockTable::LockTable(Warehouse& warehouse)
     : warehouse_(warehouse), folder_(warehouse.home_folder("locks")), session_(unique_id()) {
   storage::local_file_system()->make_folders(folder_);
 }
+
+void LockTable::act_for(Party party) { session_.insert(0, prefix_of(party)); }
 
 std::vector<HolderState> LockTable::holders() {
   const Descriptor guard = exclude_others();

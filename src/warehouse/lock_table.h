@@ -47,6 +47,9 @@ class Holder {
   /// Waits its turn for all of `locks` at once; a session never waits for itself. Fails on a
   /// deadlock, a time-out or a cancellation. Returns the live holders as they were at the grant.
   std::vector<HolderState> acquire(std::vector<Lock> locks);
+  /// Asks without waiting. After false it keeps its place in the queue, for the next call with the
+  /// same locks.
+  bool try_acquire(std::vector<Lock> locks);
   void release(const std::function<bool(const Lock&)>& which);
 
  private:
@@ -58,10 +61,17 @@ class Holder {
   storage::Descriptor file_;
 };
 
+/// Who takes locks. As in Hive, a metastore call waits for no lock that a client of the metastore
+/// holds: the client may be making that very call, on another connection.
+enum class Party { Statements, MetastoreClient, MetastoreCalls };
+
 /// One session's view of the locks of a home.
 class LockTable {
  public:
   explicit LockTable(Warehouse& warehouse);
+
+  /// For the holders that are made from now on.
+  void act_for(Party party);
 
   std::vector<HolderState> holders();
   bool is_alive(const std::string& holder) const;
