@@ -34,53 +34,88 @@ duck::unique_ptr<duck::Allocator> huge_page_allocator() {
       nullptr);
 }
 
-}  // namespace
+struct Fixed {
+  Resources resources;
+  std::string scratch_folder;
+};
 
-void create_scratch_folder(const RunContext& context) {
-  const std::string folder = storage::qualify_local(context.scratch_folder);
-  storage::file_system_for(folder, context.functions.settings)->make_folders(folder);
+std::optional<Fixed>& fixed() {
+  static std::optional<Fixed> value;
+  return value;
 }
 
-duck::DatabaseInstance& Database::instance(const RunContext& context) {
-  const int64_t memory = context.functions.settings.bytes(kMemoryLimit);
-  const int64_t threads = context.functions.settings.integer(kThreads);
+Resources machine_resources() {
+  const auto files = duck::FileSystem::CreateLocal();
+  return {duck::DBConfig::GetSystemAvailableMemory(*files) / 10 * 8,
+          duck::DBConfig::GetSystemMaxThreads(*files)};
+}
+
+void make_local_folder(const std::string& path, const Settings& settings) {
+  const std::string folder = storage::qualify_local(path);
+  storage::file_system_for(folder, settings)->make_folders(folder);
+}
+
+}  // namespace
+
+Resources resources_of(const Settings& settings) {
+  const int64_t memory = settings.bytes(kMemoryLimit);
+  const int64_t threads = settings.integer(kThreads);
   if (memory != 0 && memory < kLeastMemory) fail("{} must be at least 64MB", kMemoryLimit.name);
   if (threads < 0 || threads > kMostThreads) {
     fail("{} must be between 0 and {}", kThreads.name, kMostThreads);
   }
+  static const Resources machine = machine_resources();
+  return {memory ? memory : machine.memory, threads ? threads : machine.threads};
+}
+
+void fix_resources(const Settings& settings, std::string scratch_folder) {
+  fixed() = {resources_of(settings), std::move(scratch_folder)};
+}
+
+void create_scratch_folder(const RunContext& context) {
+  make_local_folder(context.scratch_folder, context.functions.settings);
+}
+
+duck::DatabaseInstance& Database::instance(const RunContext& context) {
+  Resources wanted = resources_of(context.functions.settings);
+  if (const std::optional<Fixed>& server = fixed(); server && wanted != server->resources) {
+    context.warn(fmt::format("{} and {} are the server's: setting them in a session has no effect",
+                             kMemoryLimit.name, kThreads.name));
+    wanted = server->resources;
+  }
 
   const std::scoped_lock lock(mutex_);
-  if (!duckdb_) start(context);
+  if (!duckdb_) start(context, wanted);
   duck::DatabaseInstance& instance = *duckdb_->instance;
   duck::DBConfigOptions& options = instance.config.options;
-  if (const duck::idx_t wanted = memory ? memory : default_memory_;
-      wanted != options.maximum_memory) {
-    instance.GetBufferManager().SetMemoryLimit(wanted);
-    options.maximum_memory = wanted;
+  if (wanted.memory != options.maximum_memory) {
+    instance.GetBufferManager().SetMemoryLimit(wanted.memory);
+    options.maximum_memory = wanted.memory;
   }
-  if (const duck::idx_t wanted = threads ? threads : default_threads_;
-      wanted != options.maximum_threads) {
-    instance.GetScheduler().SetThreads(wanted, 1);
+  if (wanted.threads != options.maximum_threads) {
+    instance.GetScheduler().SetThreads(wanted.threads, 1);
     instance.GetScheduler().RelaunchThreads();
-    options.maximum_threads = wanted;
+    options.maximum_threads = wanted.threads;
   }
   return instance;
 }
 
-void Database::start(const RunContext& context) {
+void Database::start(const RunContext& context, const Resources& resources) {
   duck::DBConfig config;
   config.options.load_extensions = false;
   config.allocator = huge_page_allocator();
-  create_scratch_folder(context);
-  config.options.temporary_directory = fmt::format("{}/spill-{}", context.scratch_folder, getpid());
+  config.options.maximum_memory = resources.memory;
+  config.options.maximum_threads = resources.threads;
+  const std::optional<Fixed>& server = fixed();
+  const std::string& scratch = server ? server->scratch_folder : context.scratch_folder;
+  make_local_folder(scratch, context.functions.settings);
+  config.options.temporary_directory = fmt::format("{}/spill-{}", scratch, getpid());
   config.SetOptionByName("autoinstall_known_extensions", false);
   config.SetOptionByName("autoload_known_extensions", false);
   // It holds no data that a failed query could damage.
   config.SetOptionByName("disable_database_invalidation", true);
 
   duckdb_ = std::make_unique<duck::DuckDB>(nullptr, &config);
-  default_memory_ = duckdb_->instance->config.options.maximum_memory;
-  default_threads_ = duckdb_->instance->config.options.maximum_threads;
   configure_optimizer(duckdb_->instance->config);
   duck::ExtensionLoader loader(*duckdb_->instance, "skep");
   register_calls(loader);

@@ -4,6 +4,7 @@
 
 #include "engine/duckdb.h"
 #include "engine/engine.h"
+#include "engine/resources.h"
 
 namespace skep::engine {
 
@@ -12,16 +13,14 @@ void create_scratch_folder(const RunContext& context);
 /// The process's DuckDB instance: no tables and no extensions. It touches files only to spill.
 class Database {
  public:
-  /// Starts the instance on first use, and gives it the session's threads and memory limit.
+  /// Starts the instance on first use, and gives it its threads and memory limit (see resources.h).
   duck::DatabaseInstance& instance(const RunContext& context);
 
  private:
-  void start(const RunContext& context);
+  void start(const RunContext& context, const Resources& resources);
 
   std::mutex mutex_;
   std::unique_ptr<duck::DuckDB> duckdb_;
-  duck::idx_t default_memory_ = 0;
-  duck::idx_t default_threads_ = 0;
 };
 
 }  // namespace skep::engine

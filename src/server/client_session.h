@@ -2,11 +2,11 @@
 
 #include <deque>
 #include <functional>
-#include <future>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <thread>
 
 #include "server/operation.h"
 
@@ -53,6 +53,7 @@ class ClientSession {
   Activity tick(Clock::time_point now);
   void work();
   std::shared_ptr<Operation> next();
+  void check_password();
 
   Core& core_;
   const std::string id_;
@@ -67,6 +68,7 @@ class ClientSession {
   std::atomic<bool> has_queue_{false};
   std::shared_ptr<Operation> running_;
   Clock::time_point used_ = Clock::now();
+  Clock::time_point password_checked_ = used_;
   bool closed_ = false;
   std::atomic<bool> ended_{false};
   std::unique_ptr<driver::Session> session_;  // For the thread only.

@@ -14,6 +14,7 @@
 #include "server/client_session.h"
 #include "server/options.h"
 #include "server/users/users.h"
+#include "warehouse/warehouse.h"
 #include "wire/listener.h"
 #include "wire/protocol.h"
 
@@ -70,7 +71,7 @@ class Core {
   void start_draining() { draining_ = true; }
   bool draining() const { return draining_; }
   /// Whether a statement is unfinished, or a client is still fetching.
-  bool busy();
+  bool busy() { return tick(); }
   /// Cancels what runs, and waits for the sessions to end.
   void close_sessions();
 
@@ -86,6 +87,8 @@ class Core {
   const Options options_;
   const Settings settings_;
   const std::optional<wire::TlsContext> tls_;
+  const std::atomic<bool> never_cancelled_{false};
+  warehouse::Warehouse warehouse_;  // Holds the scratch folder into which queries spill.
   driver::Instance instance_;
   Users users_;
   Admission admission_;

@@ -11,6 +11,7 @@
 
 #include "common/error.h"
 #include "driver/result.h"
+#include "driver/time_limit.h"
 #include "server/result_buffer.h"
 
 namespace skep::driver {
@@ -104,6 +105,8 @@ class Operation {
 
   /// Its log from line `from` on. Warnings start with "WARNING: ".
   std::vector<std::string> log(size_t from = 0) const;
+  /// The same, for a client that leaves it to the server to remember how far it has read.
+  std::vector<std::string> unread_log(size_t max_lines, bool from_start);
 
   /// Returns at once. A statement that has begun to commit still finishes.
   void cancel();
@@ -116,6 +119,7 @@ class Operation {
   void execute(driver::Session& session, const std::function<bool()>& others_wait);
   void pump(driver::Session& session, engine::RowStream& rows,
             const std::function<bool()>& others_wait);
+  void wait_for_room(std::unique_lock<std::mutex>& lock, const std::function<bool()>& others_wait);
   void end(std::optional<Failure> failure);
   Failure locate(const Error& error, const driver::Session& session) const;
   void add_log(std::string line);
@@ -124,9 +128,15 @@ class Operation {
   /// Enforces the time limit. Returns when its client last used it, or now if it is at work.
   Clock::time_point tick(Clock::time_point now);
   void wake();
+  template <class Member, class Value>
+  void assign(Member& member, Value&& value) {
+    const std::scoped_lock lock(mutex_);
+    member = std::forward<Value>(value);
+  }
 
   // With the mutex held.
   void stop(State state, Error reason);
+  void record_end(std::optional<Failure> failure);
   Status current_status() const;
 
   Core& core_;
@@ -147,11 +157,14 @@ class Operation {
   std::shared_ptr<const engine::OperatorProfile> profile_;
   std::unique_ptr<ResultBuffer> buffer_;  // Null once it is closed or has failed.
   std::vector<std::string> log_;
+  size_t log_read_ = 0;
   engine::Progress* progress_ = nullptr;  // The session's, while it runs.
   std::optional<std::pair<State, Error>> stopping_;
-  std::optional<std::pair<Clock::time_point, Error>> deadline_;
+  std::optional<driver::TimeLimit> time_limit_;
   bool waiting_for_client_ = false;
-  mutable Clock::time_point used_ = created_;
+  Clock::duration held_others_up_{0};
+  size_t skipped_ = 0;  // Bytes of comments before a command.
+  Clock::time_point used_ = created_;
 };
 
 }  // namespace skep::server

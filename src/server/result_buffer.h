@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <cstdio>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -44,11 +43,13 @@ class ResultBuffer {
     std::shared_ptr<const RowBlock> block;  // Null while it is in the file.
     size_t bytes = 0;
     uint64_t file_offset = 0;
+    size_t file_bytes = 0;
   };
 
-  void spill(const RowBlock& block, const std::function<std::string()>& folder);
+  void spill(Entry& entry, const RowBlock& block, const std::function<std::string()>& folder);
   std::shared_ptr<const RowBlock> load(const Entry& entry) const;
   void finish_entry();
+  void drop_first();
 
   ResultBudget& budget_;
   std::deque<Entry> entries_;
