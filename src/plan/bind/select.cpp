@@ -8,6 +8,7 @@
 #include "plan/bind/ordering.h"
 #include "plan/bind/windows.h"
 #include "sql/parser.h"
+#include "plan/hints.h"
 
 namespace skep::plan {
 namespace {
@@ -286,6 +287,7 @@ Relation bind_select(const sql::Query& query, const sql::Select& select,
                      const Environment& environment, Targets targets) {
   Relation source =
       select.from ? bind_from(*select.from, environment) : Relation{make_single_row()};
+  source.plan = apply_hints(source, select.hints);
   if (select.where) {
     ExprBinder binder(environment, {.name = "WHERE", .scope = &source.scope, .subqueries = true});
     source.plan = make_filter(source.plan, binder.condition(*select.where));

@@ -2,7 +2,7 @@
 
 #include "common/error.h"
 #include "plan/bind/binder.h"
-#include "types/text.h"
+#include "plan/row_functions.h"
 
 namespace skep::plan {
 namespace {
@@ -10,45 +10,6 @@ namespace {
 const Setting kEscapeInput{"hive.transform.escape.input", SettingType::Boolean, "false",
                            "Send tabs, line ends and backslashes in strings to a script as \\t, "
                            "\\n, \\r and \\\\, and read them back so."};
-
-constexpr std::string_view kEscaped = "\\\t\n\r";
-constexpr std::string_view kEscapeLetters = "\\tnr";
-
-std::string escape(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    const size_t at = kEscaped.find(c);
-    if (at != std::string_view::npos) escaped += '\\';
-    escaped += at == std::string_view::npos ? c : kEscapeLetters[at];
-  }
-  return escaped;
-}
-
-std::string unescape(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const size_t at = text[i] == '\\' && i + 1 < text.size() ? kEscapeLetters.find(text[i + 1])
-                                                             : std::string_view::npos;
-    plain += at == std::string_view::npos ? text[i] : kEscaped[at];
-    i += at != std::string_view::npos;
-  }
-  return plain;
-}
-
-ExprPtr map_text(const char* name, const ExprPtr& text, std::string (*body)(std::string_view)) {
-  return fold(make_row_call(name, TypeKind::String, {text}, [body](std::span<const Value> row) {
-    return row[0].is_null() ? Value() : Value::of_bytes(body(row[0].as_bytes()));
-  }));
-}
-
-/// With no ROW FORMAT, a script gets nested values as JSON.
-ExprPtr to_json(const ExprPtr& value, const TimeZone& zone) {
-  return fold(make_row_call("script_json", TypeKind::String, {value},
-                            [type = value->type, zone](std::span<const Value> row) {
-                              return Value::of_bytes(
-                                  row[0].is_null() ? "null" : value_to_text(row[0], type, zone));
-                            }));
-}
 
 catalog::StorageDescriptor pipe_format(const std::optional<sql::RowFormat>& format,
                                        const std::vector<Column>& columns) {
@@ -89,12 +50,15 @@ PlanPtr bind_transform(const sql::Transform& transform, const PlanPtr& input, An
   check_record_class(transform.record_writer, "TextRecordWriter");
   check_record_class(transform.record_reader, "TextRecordReader");
   const bool escapes = analysis.settings().boolean(kEscapeInput);
+  const TimeZone zone = TimeZone::of_session(analysis.settings());
+  const auto apply = [&](std::string_view function, const ExprPtr& value) {
+    return fold(make_row_function(function, TypeKind::String, value, zone));
+  };
   const PlanPtr sent = map_columns(input, analysis, [&](ExprPtr value) {
     if (value->type.is(TypeKind::Void)) return analysis.build.cast(value, TypeKind::String);
-    if (value->type.is_nested() && !transform.input_format) {
-      value = to_json(value, TimeZone::of_session(analysis.settings()));
-    }
-    return escapes && value->type.is_text() ? map_text("script_escape", value, escape) : value;
+    // With no ROW FORMAT, a script gets nested values as JSON.
+    if (value->type.is_nested() && !transform.input_format) value = apply(kScriptJson, value);
+    return escapes && value->type.is_text() ? apply(kScriptEscape, value) : value;
   });
 
   std::vector<Field> fields = transform.columns;
@@ -115,7 +79,7 @@ PlanPtr bind_transform(const sql::Transform& transform, const PlanPtr& input, An
   const PlanPtr received = make_plan({std::move(node), {sent}, std::move(output)});
   return map_columns(received, analysis, [&](const ExprPtr& value) {
     const bool unescapes = escapes && value->type.is(TypeKind::String);
-    return unescapes ? map_text("script_unescape", value, unescape) : value;
+    return unescapes ? apply(kScriptUnescape, value) : value;
   });
 }
 
