@@ -7,6 +7,7 @@
 #include <boost/algorithm/hex.hpp>
 #include <fstream>
 
+#include "driver/ddl/listing.h"
 #include "driver/site_settings.h"
 #include "engine/resources.h"
 #include "server/settings.h"
@@ -26,6 +27,12 @@ size_t at_least(const Settings& settings, const Setting& setting, int64_t least)
       setting.type == SettingType::Size ? settings.bytes(setting) : settings.integer(setting);
   if (value < least) fail("{} must be at least {}", setting.name, least);
   return value;
+}
+
+Settings server_settings(const Options& options) {
+  Properties given = options.settings;
+  given.emplace(driver::ddl::kShellListings.name, "false");
+  return driver::load_settings(given);
 }
 
 size_t query_slots(const Settings& settings) {
@@ -90,7 +97,7 @@ std::string random_id() {
 
 Core::Core(Options options, const std::string& home)
     : options_(std::move(options)),
-      settings_(driver::load_settings(options_.settings)),
+      settings_(server_settings(options_)),
       tls_(checked_tls(options_)),
       warehouse_(home, settings_, never_cancelled_),
       instance_(home),

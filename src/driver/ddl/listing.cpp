@@ -4,6 +4,22 @@
 
 namespace skep::driver::ddl {
 
+const Setting kShellListings{"skep.listings.for.shell", SettingType::Boolean, "true",
+                             "Pad the cells of SHOW and DESCRIBE, and put headings among their "
+                             "rows. In a server it is false at first, as in HiveServer2."};
+
+bool is_for_shell(Session& session) { return session.settings().boolean(kShellListings); }
+
+Result headed_result(Session& session, const std::vector<std::string>& columns, TextRow headings,
+                     std::vector<TextRow> rows) {
+  if (is_for_shell(session)) rows.insert(rows.begin(), std::move(headings));
+  return text_result(columns, std::move(rows));
+}
+
+std::string cell(Session& session, std::string_view text) {
+  return is_for_shell(session) ? padded(text) : std::string(text);
+}
+
 std::vector<std::string> names_like(Session& session, std::vector<std::string> names,
                                     const std::optional<std::string>& pattern) {
   if (!pattern) return names;

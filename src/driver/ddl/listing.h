@@ -15,6 +15,18 @@ namespace skep::driver::ddl {
 std::vector<std::string> names_like(Session& session, std::vector<std::string> names,
                                     const std::optional<std::string>& pattern);
 
+extern const Setting kShellListings;
+
+/// Hive pads cells and puts headings among the rows for its shell, but not for a server's clients.
+bool is_for_shell(Session& session);
+
+/// For the shell, with the headings as its first row.
+Result headed_result(Session& session, const std::vector<std::string>& columns, TextRow headings,
+                     std::vector<TextRow> rows);
+
+/// As `padded` for the shell, and else unchanged.
+std::string cell(Session& session, std::string_view text);
+
 /// Filled with spaces to the width of Hive's listings.
 std::string padded(std::string_view text);
 
