@@ -4,6 +4,7 @@
 #include <set>
 
 #include "catalog/catalog.h"
+#include "catalog/key_filters.h"
 #include "common/error.h"
 #include "plan/buckets.h"
 #include "plan/partition_values.h"
@@ -46,28 +47,33 @@ std::optional<Exprs> allowed_values(const ExprPtr& condition, ColumnId id) {
   return {};
 }
 
-/// What the catalog can test of a STRING key. Other types have several texts for one value.
-catalog::KeyFilter key_filter(const ExprPtr& condition, size_t key, ColumnId id) {
-  catalog::KeyFilter filter{key};
-  if (const auto values = allowed_values(condition, id)) {
-    filter.values.emplace();
-    for (const ExprPtr& value : *values) {
-      if (!constant_of(value)->is_null()) filter.values->push_back(constant_of(value)->as_bytes());
-    }
+/// What the catalog can test of one key, so that it need not list every partition.
+catalog::KeyFilter key_filter(const ExprPtr& condition, size_t key, const Column& column) {
+  const Exprs& parts = condition->arguments;
+  std::vector<catalog::KeyFilter> filters;
+  if (condition->is(Operator::And) || condition->is(Operator::Or)) {
+    for (const ExprPtr& term : parts) filters.push_back(key_filter(term, key, column));
+    return condition->is(Operator::And) ? catalog::all_of(key, filters)
+                                        : catalog::any_of(key, filters);
   }
-  Exprs terms;
-  add_conjuncts(condition, terms);
-  for (const ExprPtr& term : terms) {
-    const bool less = term->is(Operator::Less) || term->is(Operator::LessOrEqual);
-    if (!less && !term->is(Operator::Greater) && !term->is(Operator::GreaterOrEqual)) continue;
-    const bool column_first = is_column(term->arguments[0], id);
-    const Value* bound = constant_of(term->arguments[column_first ? 1 : 0]);
-    if (!bound || bound->is_null() || !is_column(term->arguments[column_first ? 0 : 1], id)) {
-      continue;
+  if (const auto values = allowed_values(condition, column.id)) {
+    for (const ExprPtr& item : *values) {
+      const Value* value = constant_of(item);
+      if (!value) return {key};
+      if (value->is_null()) continue;
+      filters.push_back(catalog::key_between(key, column.type, *value, *value));
     }
-    (less == column_first ? filter.max : filter.min) = bound->as_bytes();
+    return catalog::any_of(key, filters);
   }
-  return filter;
+  const bool less = condition->is(Operator::Less) || condition->is(Operator::LessOrEqual);
+  if (!less && !condition->is(Operator::Greater) && !condition->is(Operator::GreaterOrEqual)) {
+    return {key};
+  }
+  const bool column_first = is_column(parts[0], column.id);
+  const Value* bound = constant_of(parts[column_first ? 1 : 0]);
+  if (!bound || !is_column(parts[column_first ? 0 : 1], column.id)) return {key};
+  return less == column_first ? catalog::key_between(key, column.type, {}, *bound)
+                              : catalog::key_between(key, column.type, *bound, {});
 }
 
 /// A condition that fails with an error is left for the rows, if any reach it.
@@ -96,9 +102,8 @@ std::vector<ScanPartition> choose_partitions(const catalog::Table& table,
   }
   catalog::PartitionFilter filter;
   for (size_t key = 0; key < keys.size(); ++key) {
-    if (!keys[key].type.is(TypeKind::String)) continue;
-    catalog::KeyFilter test = key_filter(condition, key, keys[key].id);
-    if (test.values || test.min || test.max) filter.push_back(std::move(test));
+    catalog::KeyFilter test = key_filter(condition, key, keys[key]);
+    if (!catalog::lets_all_through(test)) filter.push_back(std::move(test));
   }
   Exprs tests;
   for (const ExprPtr& term : relevant) tests.push_back(by_position(term, keys));
