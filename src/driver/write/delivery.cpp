@@ -1,6 +1,7 @@
 #include "driver/write/delivery.h"
 
 #include "common/error.h"
+#include "driver/access/guard.h"
 #include "driver/acid/statements.h"
 #include "driver/ddl/objects.h"
 #include "driver/ddl/partition_spec.h"
@@ -234,6 +235,7 @@ void Delivery::deliver(const Slot& slot) {
   const catalog::TablePtr table =
       slot.table->id == 0 ? slot.table
                           : session_.catalog().table(slot.table->database, slot.table->name);
+  session_.guard().writes(*table, slot.values);
   const catalog::PartitionPtr existing = existing_partition(*table, slot.values);
   std::optional<catalog::Partition> partition;
   if (table->is_partitioned()) {
