@@ -46,7 +46,7 @@ constexpr std::string_view kHarmlessSettings =
     "orc.dictionary.key.threshold orc.proleptic.* orc.row.index.stride "
     "orc.stripe.size orc.write.format parquet.block.size parquet.bloom.filter.enabled "
     "parquet.compression parquet.enable.dictionary parquet.page.size "
-    "parquet.writer.version skep.cli.output.format";
+    "parquet.writer.version skep.cli.output.format skep.listings.for.shell";
 /// Formats read these too, though they are not declared: other names, and options for one column.
 constexpr std::string_view kHarmlessAliases =
     "hive.exec.orc.* parquet.bloom.filter.enabled#* hive.server2.thrift.resultset.*";

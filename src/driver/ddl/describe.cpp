@@ -24,11 +24,14 @@ const Setting kSkipPartitionTotals{"hive.describe.partitionedtable.ignore.stats"
                                    SettingType::Boolean, "false",
                                    "Leave partitions' totals out of DESCRIBE FORMATTED."};
 
-/// Rows of three cells. Those that a row lacks are one space, as Hive's CLI prints them.
+/// Rows of three cells. Those that a row lacks are one space, as Hive's CLI prints them, or for
+/// a server's clients NULL.
 class Listing {
  public:
+  explicit Listing(Session& session) : for_shell_(is_for_shell(session)) {}
+
   void raw(std::vector<std::string> cells) {
-    cells.resize(3, " ");
+    if (for_shell_) cells.resize(3, " ");
     rows_.emplace_back(cells.begin(), cells.end());
   }
 
@@ -53,8 +56,19 @@ class Listing {
   }
 
   void columns(std::span<const Field> fields, bool with_header) {
-    if (with_header) raw({"# " + padded("col_name"), padded("data_type"), padded("comment")});
-    for (const Field& field : fields) add({field.name, field.type.name(), field.comment});
+    if (with_header && !for_shell_) raw({"# col_name", "data_type", "comment"});
+    if (with_header && for_shell_) {
+      raw({"# " + padded("col_name"), padded("data_type"), padded("comment")});
+    }
+    for (const Field& field : fields) column(field, field.comment);
+  }
+
+  void column(const Field& field, const std::string& comment) {
+    if (for_shell_) {
+      add({field.name, field.type.name(), comment});
+    } else {
+      raw({field.name, field.type.name(), comment});
+    }
   }
 
   void properties(const std::string& title, const Properties& entries) {
@@ -65,6 +79,7 @@ class Listing {
   Result result() { return text_result({"col_name", "data_type", "comment"}, std::move(rows_)); }
 
  private:
+  bool for_shell_;
   std::vector<TextRow> rows_;
 };
 
@@ -275,7 +290,8 @@ Field follow_path(std::span<const Field> columns, std::span<const sql::Name> pat
   return field;
 }
 
-Result describe_statistics(const Field& column, const catalog::ColumnStatistics& known) {
+Result describe_statistics(Session& session, const Field& column,
+                           const catalog::ColumnStatistics& known) {
   const auto count = [](std::optional<int64_t> value) {
     return value ? std::to_string(*value) : "";
   };
@@ -295,7 +311,9 @@ Result describe_statistics(const Field& column, const catalog::ColumnStatistics&
       {"bit_vector", ""},
       {"comment", column.comment.empty() ? kFromSerde : column.comment}};
   std::vector<TextRow> rows;
-  for (const auto& [label, value] : entries) rows.push_back({padded(label), padded(value)});
+  for (const auto& [label, value] : entries) {
+    rows.push_back({cell(session, label), cell(session, value)});
+  }
   return text_result({"column_property", "value"}, std::move(rows));
 }
 
@@ -303,12 +321,13 @@ Result describe_column(Session& session, const sql::DescribeTable& statement,
                        const catalog::Table& table, const catalog::PartitionPtr& partition) {
   const Field column = follow_path(all_columns(table), statement.column);
   if (statement.style == Style::Formatted) {
-    return describe_statistics(column, known_statistics(session, table, partition.get(), column));
+    return describe_statistics(session, column,
+                               known_statistics(session, table, partition.get(), column));
   }
-  Listing listing;
+  Listing listing(session);
   for (const Field& field :
        column.type.is(TypeKind::Struct) ? column.type.fields() : std::span(&column, 1)) {
-    listing.add({field.name, field.type.name(), kFromSerde});
+    listing.column(field, kFromSerde);
   }
   return listing.result();
 }
@@ -331,8 +350,8 @@ Result run(Session& session, const sql::DescribeTable& statement) {
     if (column.comment.empty() && reports_own_columns(storage.serde)) column.comment = kFromSerde;
   }
   const bool formatted = statement.style == Style::Formatted;
-  Listing listing;
-  listing.columns(columns, formatted);
+  Listing listing(session);
+  listing.columns(columns, formatted && is_for_shell(session));
   if (!formatted) listing.columns(table->partition_keys, false);
   if (table->is_partitioned() && session.settings().boolean(kSeparatePartitionColumns)) {
     listing.heading("Partition Information");

@@ -106,16 +106,18 @@ Result run(Session& session, const sql::ShowTables& statement) {
   std::vector<TextRow> rows;
   for (const auto& [name, type] : selected_tables(session, statement)) {
     if (materialized) {
-      if (rows.empty()) {
+      if (rows.empty() && is_for_shell(session)) {
         rows.push_back({padded("# MV Name"), padded("Rewriting Enabled"), padded("Mode"),
                         padded("Incremental rebuild")});
       }
       const bool rewrite = session.catalog().table(database, name)->rewrite_enabled;
-      rows.push_back({padded(name), padded(rewrite ? "Yes" : "No"), padded("Manual refresh"),
-                      padded("Not available")});
+      rows.push_back({cell(session, name), cell(session, rewrite ? "Yes" : "No"),
+                      cell(session, "Manual refresh"), cell(session, "Not available")});
     } else if (statement.extended) {
-      if (rows.empty()) rows.push_back({padded("# Table Name"), padded("Table Type")});
-      rows.push_back({padded(name), padded(table_type_name(type))});
+      if (rows.empty() && is_for_shell(session)) {
+        rows.push_back({padded("# Table Name"), padded("Table Type")});
+      }
+      rows.push_back({cell(session, name), cell(session, table_type_name(type))});
     } else {
       rows.push_back({name});
     }
@@ -152,7 +154,7 @@ Result run(Session& session, const sql::ShowColumns& statement) {
     if (regex.matches(column.name)) names.push_back(column.name);
   }
   if (statement.sorted) std::ranges::sort(names);
-  std::ranges::transform(names, names.begin(), padded);
+  for (std::string& name : names) name = cell(session, name);
   return lines_result("field", std::move(names));
 }
 
