@@ -27,15 +27,6 @@ bool has_constraint(const catalog::Table& table, const std::string& name) {
   return std::ranges::count(table.constraints, name, &Constraint::name) > 0;
 }
 
-std::string unused_name(const catalog::Table& table, Kind kind) {
-  constexpr std::string_view kPrefixes[] = {"pk", "fk", "uk", "nn", "dc", "ck"};
-  for (size_t number = table.constraints.size() + 1;; ++number) {
-    std::string name =
-        fmt::format("{}_{}_{}", kPrefixes[static_cast<size_t>(kind)], table.name, number);
-    if (!has_constraint(table, name)) return name;
-  }
-}
-
 /// Macros end with the session, so a stored expression cannot call one.
 void check_no_macro(Session& session, const sql::Expr& expression) {
   if (expression.kind == sql::ExprKind::Call && session.macros().contains(expression.text)) {
@@ -121,7 +112,7 @@ void add_constraint(Session& session, catalog::Table& table, std::span<const Fie
       return old.kind == kind && old.columns == constraint.columns;
     });
   }
-  if (constraint.name.empty()) constraint.name = unused_name(table, kind);
+  if (constraint.name.empty()) constraint.name = unused_constraint_name(table, kind);
   table.constraints.push_back(std::move(constraint));
 }
 
@@ -159,6 +150,15 @@ void follow_parent(catalog::Catalog& catalog, catalog::Table child, const catalo
 }
 
 }  // namespace
+
+std::string unused_constraint_name(const catalog::Table& table, Kind kind) {
+  constexpr std::string_view kPrefixes[] = {"pk", "fk", "uk", "nn", "dc", "ck"};
+  for (size_t number = table.constraints.size() + 1;; ++number) {
+    std::string name =
+        fmt::format("{}_{}_{}", kPrefixes[static_cast<size_t>(kind)], table.name, number);
+    if (!has_constraint(table, name)) return name;
+  }
+}
 
 void update_foreign_keys(warehouse::Transaction& transaction, const catalog::TablePtr& parent,
                          const catalog::Table* become) {

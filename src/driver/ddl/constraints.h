@@ -12,6 +12,8 @@ namespace skep::driver::ddl {
 void add_constraints(Session& session, catalog::Table& table,
                      std::span<const sql::ConstraintDefinition> definitions);
 
+std::string unused_constraint_name(const catalog::Table& table, catalog::ConstraintKind kind);
+
 /// After a change of columns: removes the constraints on those that are gone, and fails if a CHECK
 /// no longer fits.
 void fit_constraints(Session& session, catalog::Table& table);

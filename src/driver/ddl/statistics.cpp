@@ -212,6 +212,17 @@ ColumnStatistics known_statistics(Session& session, const catalog::Table& table,
   std::vector<catalog::PartitionValues> parts = {partition ? partition->values
                                                            : catalog::PartitionValues{}};
   if (!partition && table.is_partitioned()) parts = session.catalog().partition_values(table, {});
+  std::vector<ColumnStatistics> found;
+  for (const catalog::PartitionValues& values : parts) {
+    for (ColumnStatistics& part : session.catalog().column_statistics(table, values)) {
+      if (part.column == column.name) found.push_back(std::move(part));
+    }
+  }
+  return merged_statistics(found, column);
+}
+
+ColumnStatistics merged_statistics(const std::vector<ColumnStatistics>& parts,
+                                   const Field& column) {
   const auto value_of = [&](const std::string& text) { return value_from_text(text, column.type); };
   const auto lower = [&](const auto& a, const auto& b) {
     return std::ranges::min(a, b, {}, value_of);
@@ -221,19 +232,16 @@ ColumnStatistics known_statistics(Session& session, const catalog::Table& table,
   };
   ColumnStatistics total{.column = column.name};
   size_t averages = 0;
-  for (const catalog::PartitionValues& values : parts) {
-    for (const ColumnStatistics& part : session.catalog().column_statistics(table, values)) {
-      if (part.column != column.name) continue;
-      merge(total.min, part.min, lower);
-      merge(total.max, part.max, higher);
-      merge(total.nulls, part.nulls, std::plus<>());
-      merge(total.distinct, part.distinct, std::ranges::max);
-      merge(total.average_length, part.average_length, std::plus<>());
-      merge(total.max_length, part.max_length, std::ranges::max);
-      merge(total.trues, part.trues, std::plus<>());
-      merge(total.falses, part.falses, std::plus<>());
-      averages += part.average_length.has_value();
-    }
+  for (const ColumnStatistics& part : parts) {
+    merge(total.min, part.min, lower);
+    merge(total.max, part.max, higher);
+    merge(total.nulls, part.nulls, std::plus<>());
+    merge(total.distinct, part.distinct, std::ranges::max);
+    merge(total.average_length, part.average_length, std::plus<>());
+    merge(total.max_length, part.max_length, std::ranges::max);
+    merge(total.trues, part.trues, std::plus<>());
+    merge(total.falses, part.falses, std::plus<>());
+    averages += part.average_length.has_value();
   }
   if (averages > 0) *total.average_length /= static_cast<double>(averages);
   return total;

@@ -4,9 +4,11 @@
 
 namespace skep::driver::ddl {
 
-/// What is stored for a column of one partition or, with none, of the whole table. Over several
-/// partitions, the distinct count is the largest of theirs and the average length the mean of
-/// theirs.
+/// The distinct count is the largest of the parts', and the average length the mean of theirs.
+catalog::ColumnStatistics merged_statistics(const std::vector<catalog::ColumnStatistics>& parts,
+                                            const Field& column);
+
+/// What is stored for a column of one partition or, with none, of the whole table.
 catalog::ColumnStatistics known_statistics(Session& session, const catalog::Table& table,
                                            const catalog::Partition* partition,
                                            const Field& column);
