@@ -1,5 +1,6 @@
 #include "driver/write/delivery.h"
 
+#include "catalog/foreign_tables.h"
 #include "common/error.h"
 #include "driver/access/guard.h"
 #include "driver/acid/statements.h"
@@ -344,6 +345,7 @@ void move_into(warehouse::Transaction& transaction, const NewFile& file, const s
 }
 
 void check_writable(const catalog::Table& table, std::string_view verb) {
+  catalog::require_native(table);
   if (kind_of(table) != sql::ObjectKind::Table) {
     fail("{} needs a table, but {} is a {}view", verb, table.qualified_name(),
          kind_of(table) == sql::ObjectKind::View ? "" : "materialized ");
