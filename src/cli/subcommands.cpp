@@ -6,6 +6,8 @@
 #include "cli/settings_page.h"
 #include "cli/test_command.h"
 #include "cli/user_command.h"
+#include "cluster/task.h"
+#include "driver/deep_stack.h"
 #include "server/options.h"
 
 namespace skep::cli {
@@ -118,6 +120,17 @@ void add_user(CLI::App& app, Options& options) {
   command->add_option("NAME", request.name, "The user");
 }
 
+void add_task(CLI::App& app, Options& options) {
+  CLI::App* command = app.add_subcommand("task", "Run a cluster's tasks; Spark or YARN starts it");
+  auto& scratch = on_chosen<std::string>(command, options, [](const Options&, const auto& folder) {
+    int status = 0;
+    driver::run_on_deep_stack([&] { status = cluster::serve_tasks(folder); });
+    return status;
+  });
+  scratch = ".";
+  command->add_option("FOLDER", scratch, "Where to spill")->capture_default_str();
+}
+
 void add_pages(CLI::App& app, Options& options) {
   add_page(app, options, "settings", "Describe every setting", settings_page);
   add_page(app, options, "manual", "Print the man page", [&app] { return man_page(app); });
@@ -136,6 +149,7 @@ void add_subcommands(CLI::App& app, Options& options) {
   add_user(app, options);
   add_import(app, options);
   add_test(app, options);
+  add_task(app, options);
   add_pages(app, options);
 }
 

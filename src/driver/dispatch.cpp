@@ -111,7 +111,7 @@ Result run_explain(Session& session, const sql::Explain& explain) {
   auto result = with_query(session, *explain.statement, [&](const sql::Query& query) {
     if (dependency) return listing_result("Explain", {dependencies(session, query)});
     return show(analyze ? profile(session, query)
-                        : plan::explain(*session.analyzer().query(query)));
+                        : explain_plan(session, session.analyzer().query(query)));
   });
   if (result) return std::move(*result);
   if (dependency || analyze) {

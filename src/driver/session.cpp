@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "cluster/cluster.h"
+#include "cluster/runner.h"
 #include "common/error.h"
 #include "driver/access/guard.h"
 #include "driver/dispatch.h"
@@ -20,8 +22,11 @@ class QueryStream final : public engine::RowStream {
   QueryStream(Session& session, const std::function<plan::PlanPtr()>& analyze)
       : snapshot_(session.warehouse()), plan_(analyze()), context_(session.run_context(snapshot_)) {
     list_scanned_files(snapshot_, *plan_);
-    snapshot_.seal();
-    rows_ = session.engine().query(plan_, context_);
+    // Tasks cannot follow a file that a commit moves, so for them commits must go on waiting.
+    const bool in_tasks = cluster::Cluster::takes(*plan_, context_);
+    if (!in_tasks) snapshot_.seal();
+    rows_ = session.cluster().query(plan_, context_);
+    if (in_tasks) snapshot_.seal();
   }
 
   const plan::Plan& plan() const { return *plan_; }
@@ -81,7 +86,8 @@ Session::Session(Instance& instance, Settings settings, std::string user, Warnin
       variables_(user_),
       on_warning_(std::move(on_warning)),
       warehouse_(instance.home, settings_, progress_.cancelled),
-      guard_(std::make_unique<access::Guard>(*this)) {
+      guard_(std::make_unique<access::Guard>(*this)),
+      cluster_(std::make_unique<cluster::Cluster>(instance.engine)) {
   variables_.check_read = std::bind_front(check_variable_read, std::ref(*this));
 }
 
@@ -162,6 +168,15 @@ void list_scanned_files(warehouse::Snapshot& snapshot, const plan::Plan& plan) {
         scan->table->storage.location, scan->partitions.size(),
         [&](size_t i) { snapshot.files(*scan->table, scan->partitions[i].partition.get()); });
   });
+}
+
+std::vector<std::string> explain_plan(Session& session, const plan::PlanPtr& plan,
+                                      const engine::SinkTarget* target) {
+  if (session.settings().text(cluster::kCluster).empty()) return plan::explain(*plan);
+  warehouse::Snapshot snapshot(session.warehouse());
+  list_scanned_files(snapshot, *plan);
+  snapshot.seal();
+  return session.cluster().explain(plan, target, session.run_context(snapshot));
 }
 
 }  // namespace skep::driver

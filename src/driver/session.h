@@ -17,6 +17,9 @@
 #include "warehouse/snapshot.h"
 #include "warehouse/warehouse.h"
 
+namespace skep::cluster {
+class Cluster;
+}
 namespace skep::jvm {
 class UserCode;
 }
@@ -96,6 +99,8 @@ class Session {
   warehouse::Warehouse& warehouse() { return warehouse_; }
   catalog::Catalog& catalog() { return warehouse_.catalog(); }
   engine::Engine& engine();
+  /// Runs plans on the engine, or on the cluster that the settings name.
+  cluster::Cluster& cluster() { return *cluster_; }
 
   /// These three are the running statement's.
   functions::Context function_context() const;
@@ -124,6 +129,7 @@ class Session {
   engine::Progress progress_;
   warehouse::Warehouse warehouse_;
   std::unique_ptr<access::Guard> guard_;
+  std::unique_ptr<cluster::Cluster> cluster_;
 
   Substituted statement_;
   Int128 statement_time_ = 0;
@@ -132,5 +138,10 @@ class Session {
 
 /// Has `snapshot` list the files of everything that `plan` reads, in subqueries too.
 void list_scanned_files(warehouse::Snapshot& snapshot, const plan::Plan& plan);
+
+/// The lines of EXPLAIN for a plan: its stages, if it would run on a cluster. `target` is null for
+/// a query.
+std::vector<std::string> explain_plan(Session& session, const plan::PlanPtr& plan,
+                                      const engine::SinkTarget* target = nullptr);
 
 }  // namespace skep::driver

@@ -21,6 +21,18 @@ const Setting kWriteBuffer{"skep.write.buffer.bytes", SettingType::Size, "512MB"
 /// Well under the usual limit of 1,024 descriptors.
 constexpr size_t kMostOpenDestinations = 256;
 
+void check_partitions(size_t count, const Setting& limit, const Settings& settings) {
+  if (std::cmp_less_equal(count, settings.integer(limit))) return;
+  fail("The INSERT makes more than {} dynamic partitions. If that is meant, raise {}",
+       settings.integer(limit), limit.name);
+}
+
+void check_files(int64_t count, const Settings& settings) {
+  if (count <= settings.integer(kMaxFiles)) return;
+  fail("The INSERT makes more than {} files. If that is meant, raise {}",
+       settings.integer(kMaxFiles), kMaxFiles.name);
+}
+
 }  // namespace
 
 struct OutputFiles::Destination {
@@ -59,11 +71,10 @@ OutputFiles::Destination& OutputFiles::destination(std::vector<std::string> part
   const std::scoped_lock lock(mutex_);
   Destination*& found = partitions_[partition_values][bucket];
   if (found) return *found;
-  for (const Setting* limit : {&kMaxPartitions, &kMaxPartitionsPerNode}) {
-    if (!partition_values.empty() && (limit == &kMaxPartitions || settings_.is_set(*limit)) &&
-        std::cmp_greater(partitions_.size(), settings_.integer(*limit))) {
-      fail("The INSERT makes more than {} dynamic partitions. If that is meant, raise {}",
-           settings_.integer(*limit), limit->name);
+  if (!partition_values.empty()) {
+    check_partitions(partitions_.size(), kMaxPartitions, settings_);
+    if (settings_.is_set(kMaxPartitionsPerNode)) {
+      check_partitions(partitions_.size(), kMaxPartitionsPerNode, settings_);
     }
   }
   destinations_.push_back(
@@ -127,10 +138,7 @@ void OutputFiles::open(File& file) {
   int number = 0;
   {
     const std::scoped_lock lock(mutex_);
-    if (++created_ > settings_.integer(kMaxFiles)) {
-      fail("The INSERT makes more than {} files. If that is meant, raise {}",
-           settings_.integer(kMaxFiles), kMaxFiles.name);
-    }
+    check_files(++created_, settings_);
     number = numbered_ ? destination.bucket : destination.files_begun++;
     file.record = {.partition_values = destination.partition_values,
                    .path = storage::join(target_.folder, fmt::format("part-{:06}", created_)),
@@ -176,10 +184,21 @@ void OutputFiles::close_all(size_t threads) {
 }
 
 std::vector<WrittenFile> OutputFiles::take_files() {
-  std::ranges::sort(written_, {}, [](const WrittenFile& file) {
+  settle_files(written_, settings_);
+  return std::move(written_);
+}
+
+void settle_files(std::vector<WrittenFile>& files, const Settings& settings) {
+  std::ranges::sort(files, {}, [](const WrittenFile& file) {
     return std::tie(file.partition_values, file.name, file.path);
   });
-  return std::move(written_);
+  if (files.empty()) return;
+  check_files(std::ssize(files), settings);
+  size_t partitions = 1;
+  for (size_t i = 1; i < files.size(); ++i) {
+    if (files[i].partition_values != files[i - 1].partition_values) ++partitions;
+  }
+  if (!files[0].partition_values.empty()) check_partitions(partitions, kMaxPartitions, settings);
 }
 
 }  // namespace skep::engine

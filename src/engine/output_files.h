@@ -63,4 +63,7 @@ class OutputFiles {
   std::atomic<int64_t> buffered_ = 0;
 };
 
+/// Sorts the files of several writers as those of one are, and applies the limits to all of them.
+void settle_files(std::vector<WrittenFile>& files, const Settings& settings);
+
 }  // namespace skep::engine

@@ -30,6 +30,25 @@ bool read_alike(const catalog::StorageDescriptor& a, const catalog::StorageDescr
          a.serde_parameters == b.serde_parameters && std::ranges::equal(a.columns, b.columns, same);
 }
 
+int bucket_of(const storage::FileInfo& file) {
+  return storage::bucket_of_file(storage::file_name(file.path)).value_or(INT32_MAX);
+}
+
+/// A name tells a file's bucket only if every name there does, under the table's own bucketing.
+bool are_bucket_files(std::span<const storage::FileInfo> files, const catalog::Table& table,
+                      const catalog::StorageDescriptor& storage) {
+  if (storage.bucket_count <= 0 || storage.bucket_count != table.storage.bucket_count ||
+      storage.bucket_columns != table.storage.bucket_columns) {
+    return false;
+  }
+  if (storage.bucket_count > formats::acid::kBucketLimit &&
+      catalog::is_fully_transactional(table)) {
+    return false;  // A compaction names files after ROW__ID, which cannot tell so many apart.
+  }
+  return std::ranges::all_of(files,
+                             [&](auto& file) { return bucket_of(file) < storage.bucket_count; });
+}
+
 /// A scan's ranges are in the order of the files, one at most for each. So two partitions can share
 /// a file.
 std::vector<Split> parts_to_read(std::span<const TableFile> files, const plan::Scan& scan) {
@@ -82,7 +101,14 @@ TableFiles::TableFiles(const plan::Scan& scan, const RunContext& context, size_t
                                      *schema_for(*scan.table, storage).format, context.open_file);
       listed = directory->data_files();
     }
-    if (!parameters.contains(catalog::kBucketsUnverified)) keep_buckets(listed, scan, storage);
+    if (parameters.contains(catalog::kBucketsUnverified) ||
+        !are_bucket_files(listed, *scan.table, storage)) {
+      names_tell_buckets_ = false;
+    } else if (scan.buckets) {
+      std::erase_if(listed, [&](const storage::FileInfo& file) {
+        return std::ranges::count(*scan.buckets, bucket_of(file)) == 0;
+      });
+    }
     std::erase_if(listed, [](const storage::FileInfo& file) { return file.size == 0; });
     if (listed.empty()) continue;
     const FileSchema& schema = schema_for(*scan.table, storage);
@@ -117,29 +143,6 @@ const FileSchema& TableFiles::schema_for(const catalog::Table& table,
     schema = {formats::make_format(current, table.parameters, settings), &table.storage.columns};
   }
   return schemas_.emplace_back(&storage, std::move(schema)).second;
-}
-
-/// A name tells a file's bucket only if every name there does, under the table's own bucketing.
-void TableFiles::keep_buckets(std::vector<storage::FileInfo>& files, const plan::Scan& scan,
-                              const catalog::StorageDescriptor& storage) const {
-  if (!scan.buckets || storage.bucket_count != scan.table->storage.bucket_count ||
-      storage.bucket_columns != scan.table->storage.bucket_columns) {
-    return;
-  }
-  if (storage.bucket_count > formats::acid::kBucketLimit &&
-      catalog::is_fully_transactional(*scan.table)) {
-    return;  // A compaction names files after ROW__ID, which cannot tell so many apart.
-  }
-  const auto bucket = [](const storage::FileInfo& file) {
-    return storage::bucket_of_file(storage::file_name(file.path)).value_or(INT32_MAX);
-  };
-  if (std::ranges::any_of(files,
-                          [&](auto& file) { return bucket(file) >= storage.bucket_count; })) {
-    return;
-  }
-  std::erase_if(files, [&](const storage::FileInfo& file) {
-    return std::ranges::find(*scan.buckets, bucket(file)) == scan.buckets->end();
-  });
 }
 
 void TableFiles::cut_splits(const plan::Scan& scan, size_t threads) {

@@ -39,12 +39,12 @@ class TableFiles {
   std::span<const Split> splits() const { return splits_; }
   uint64_t bytes() const { return bytes_; }
   uint64_t estimate_rows() const;
+  /// Whether each file holds the one bucket of the table that its name says.
+  bool names_tell_buckets() const { return names_tell_buckets_; }
 
  private:
   const FileSchema& schema_for(const catalog::Table& table,
                                const catalog::StorageDescriptor& storage);
-  void keep_buckets(std::vector<storage::FileInfo>& files, const plan::Scan& scan,
-                    const catalog::StorageDescriptor& storage) const;
   void cut_splits(const plan::Scan& scan, size_t threads);
 
   const RunContext& context_;
@@ -53,6 +53,7 @@ class TableFiles {
   std::vector<TableFile> files_;
   std::vector<Split> splits_;
   uint64_t bytes_ = 0;
+  bool names_tell_buckets_ = true;
 };
 
 std::unique_ptr<storage::InputFile> open_file(const TableFile& file, const RunContext& context);

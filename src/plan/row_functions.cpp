@@ -30,7 +30,7 @@ class RowKernel final : public functions::ScalarKernel {
 
 /// `body` gets NULLs too.
 Expr make_call(std::string name, Type result, Exprs arguments, RowBody body,
-                   OriginPtr origin = {}) {
+               OriginPtr origin = {}) {
   const bool deterministic = name != kFail;
   functions::BoundScalar function{
       .name = std::move(name),
@@ -105,10 +105,6 @@ Value find_tuple(const std::vector<std::vector<Value>>& members, Row tuple) {
 }
 
 }  // namespace
-
-Expr make_row_call(std::string name, Type result, Exprs arguments, RowBody body, bool) {
-  return make_call(std::move(name), std::move(result), std::move(arguments), std::move(body));
-}
 
 Expr make_row_function(std::string_view name, Type result, ExprPtr value, const TimeZone& zone) {
   RowBody body = body_of(name, value->type, zone);

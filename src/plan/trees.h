@@ -29,9 +29,6 @@ ExprPtr fold(Expr expression);
 /// For the operators that give a BOOLEAN. The items of In are constants, in ascending order.
 ExprPtr make_predicate(Operator op, Exprs arguments);
 
-/// A call of a function that only the planner needs. `body` gets NULLs too.
-Expr make_row_call(std::string name, Type result, Exprs arguments,
-                   std::function<Value(std::span<const Value>)> body, bool deterministic = true);
 /// An expression that fails with `message` for any row that computes it.
 ExprPtr make_failure(Type type, std::string message);
 

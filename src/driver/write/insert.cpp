@@ -32,7 +32,8 @@ void check_target(Session& session, const catalog::Table& table) {
   }
 }
 
-void add_plan(std::vector<std::string>& lines, std::string heading, const plan::Write& write) {
+void add_plan(Session& session, std::vector<std::string>& lines, std::string heading,
+              const plan::Write& write) {
   if (!write.static_values.empty()) {
     heading += " partition " + catalog::partition_name(*write.table, write.static_values);
   }
@@ -40,7 +41,14 @@ void add_plan(std::vector<std::string>& lines, std::string heading, const plan::
     heading += fmt::format(" partitioned by {}", fmt::join(write.dynamic_keys, ", "));
   }
   lines.push_back(std::move(heading));
-  for (const std::string& line : plan::explain(*write.plan)) lines.push_back("  " + line);
+  engine::SinkTarget target{.dynamic_keys = write.dynamic_keys};
+  if (write.table) {
+    target.storage = write.table->storage;
+    target.table_parameters = write.table->parameters;
+  }
+  for (const std::string& line : explain_plan(session, write.plan, &target)) {
+    lines.push_back("  " + line);
+  }
 }
 
 std::vector<Field> columns_of(const plan::Plan& plan) {
@@ -157,11 +165,11 @@ std::vector<std::string> explain(Session& session, const sql::Insert& statement)
     const auto& target = statement.branches[i].target;
     if (const auto* table = std::get_if<sql::TableTarget>(&target)) {
       add_plan(
-          lines,
+          session, lines,
           (table->overwrite ? "Overwrite " : "Insert into ") + writes[i].table->qualified_name(),
           writes[i]);
     } else {
-      add_plan(lines, "Overwrite directory " + std::get<sql::DirectoryTarget>(target).path,
+      add_plan(session, lines, "Overwrite directory " + std::get<sql::DirectoryTarget>(target).path,
                writes[i]);
     }
   }
@@ -174,7 +182,8 @@ std::vector<std::string> explain(Session& session, const sql::CreateTable& state
   const auto table =
       std::make_shared<catalog::Table>(define_table(session, statement, columns_of(*rows)));
   std::vector<std::string> lines;
-  add_plan(lines, "Create " + table->qualified_name(), session.analyzer().write_into(table, rows));
+  add_plan(session, lines, "Create " + table->qualified_name(),
+           session.analyzer().write_into(table, rows));
   return lines;
 }
 

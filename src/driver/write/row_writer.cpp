@@ -1,5 +1,6 @@
 #include "driver/write/row_writer.h"
 
+#include "cluster/cluster.h"
 #include "common/error.h"
 #include "formats/acid/event_writer.h"
 #include "formats/acid/row_id.h"
@@ -45,12 +46,16 @@ RowWriter::RowWriter(Delivery& delivery)
 
 plan::PlanPtr RowWriter::spool(const plan::PlanPtr& plan) {
   list_scanned_files(snapshot_, *plan);
-  return session_.engine().spool(plan, context_);
+  return session_.cluster().spool(plan, context_);
 }
 
 void RowWriter::seal(std::span<const plan::Write> writes) {
   for (const plan::Write& write : writes) list_scanned_files(snapshot_, *write.plan);
-  snapshot_.seal();
+  // Tasks cannot follow a file that a commit moves, so for them commits must go on waiting.
+  const auto in_tasks = [&](const plan::Write& write) {
+    return cluster::Cluster::takes(*write.plan, context_);
+  };
+  if (std::ranges::none_of(writes, in_tasks)) snapshot_.seal();
 }
 
 plan::PlanPtr RowWriter::read_files(catalog::StorageDescriptor storage, Properties parameters,
@@ -109,7 +114,7 @@ std::map<catalog::PartitionValues, std::vector<NewFile>> RowWriter::stage(
   target.folder = delivery_.transaction().staging_folder(target.storage.location);
   const std::string default_name(session_.settings().text(kDefaultPartitionName));
   std::map<catalog::PartitionValues, std::vector<NewFile>> staged;
-  for (engine::WrittenFile& file : session_.engine().write(plan, target, context_)) {
+  for (engine::WrittenFile& file : session_.cluster().write(plan, target, context_)) {
     if (!default_name.empty()) {
       std::ranges::replace(file.partition_values, catalog::kDefaultPartition, default_name);
     }

@@ -1,0 +1,188 @@
+#include "cluster/cluster.h"
+
+#include "cluster/planner/planner.h"
+#include "cluster/process_runner.h"
+#include "engine/table_files.h"
+#include "plan/analyzer.h"
+
+namespace skep::cluster {
+namespace {
+
+using namespace plan;
+
+const Setting kMinBytes{"skep.cluster.min.bytes", SettingType::Size, "1GB",
+                        "A query that reads less than this runs in process, even with a cluster."};
+
+/// What EXPLAIN assumes of a cluster that has not been started.
+constexpr size_t kAssumedSlots = 8;
+
+struct Inputs {
+  uint64_t bytes = 0;
+  bool scans = false;
+  bool kept = false;  // By an earlier plan that ran on the cluster.
+  bool joins = false;
+};
+
+Inputs inputs_of(const Plan& plan, const engine::RunContext& context) {
+  Inputs inputs;
+  for_each_node(plan, [&](const Plan& node) {
+    const auto* spool = node.as<Spool>();
+    if (const auto* kept = spool ? dynamic_cast<const KeptRows*>(spool->rows.get()) : nullptr) {
+      inputs.kept = true;
+      inputs.bytes += kept->rows->bytes;
+    } else if (const auto* scan = node.as<Scan>()) {
+      inputs.joins |= inputs.scans;
+      const bool reads_few =
+          scan->one_row_per_partition || (scan->sample && scan->sample->unit == Sample::Unit::Rows);
+      inputs.scans = true;
+      if (!reads_few) inputs.bytes += engine::TableFiles(*scan, context, 1).bytes();
+    }
+  });
+  return inputs;
+}
+
+/// `SELECT ... FROM t LIMIT n` reads little, however large the table is.
+bool only_peeks(const Plan& plan, bool limited = false) {
+  constexpr uint64_t kMostPeekedRows = 1'000'000;
+  if (const auto* limit = plan.as<Limit>()) {
+    return std::max(limit->count, limit->offset) <= kMostPeekedRows &&
+           only_peeks(*plan.inputs[0], true);
+  }
+  if (const auto* project = plan.as<Project>()) {
+    return std::ranges::none_of(project->expressions, has_subquery) &&
+           only_peeks(*plan.inputs[0], limited);
+  }
+  return limited && plan.as<Scan>();
+}
+
+/// Those that an application is started with.
+Properties launch_settings(const Settings& settings) {
+  Properties chosen;
+  for (const auto& [name, value] : settings.values()) {
+    if (name == kCluster.name || name == kTaskMemory.name || name == kTaskThreads.name ||
+        name.starts_with("spark.")) {
+      chosen.emplace(name, value);
+    }
+  }
+  return chosen;
+}
+
+}  // namespace
+
+/// The planning and running of one plan.
+class Cluster::Run {
+ public:
+  Run(engine::Engine& engine, const Plan& plan, const engine::RunContext& context,
+      Application* application, size_t slots)
+      : inputs_(inputs_of(plan, context)),
+        sizing_(context.functions.settings, slots, inputs_.bytes),
+        listings_(context),
+        estimates_(engine, context, listings_, inputs_.joins || !application),
+        stages(engine, context, sizing_, new_columns_, application),
+        planner(stages, sizing_, listings_, estimates_, new_columns_, context.functions) {}
+
+  Run(engine::Engine& engine, const Plan& plan, const engine::RunContext& context,
+      Application& application)
+      : Run(engine, plan, context, &application, application.runner->slots()) {}
+
+ private:
+  Inputs inputs_;
+  Sizing sizing_;
+  Listings listings_;
+  Estimates estimates_;
+  NewColumns new_columns_;
+
+ public:
+  Stages stages;
+  Planner planner;
+};
+
+class Cluster::Rows final : public engine::RowStream {
+ public:
+  Rows(Cluster& cluster, const PlanPtr& plan, const engine::RunContext& context)
+      : context_(context) {
+    Run run(cluster.engine_, *plan, context, cluster.application(context));
+    const PlanPtr last = run.stages.finish(run.planner.rows_of(plan));
+    files_ = run.stages.files();
+    if (context.on_profile) {
+      context_.on_profile = [&context, all = run.stages.profiles()](engine::OperatorProfile own) {
+        engine::OperatorProfile root{.name = "Cluster", .rows = own.rows, .inputs = all};
+        root.inputs.push_back({.name = "Result", .detail = "on the driver", .rows = own.rows});
+        root.inputs.back().inputs.push_back(std::move(own));
+        context.on_profile(std::move(root));
+      };
+    }
+    rows_ = cluster.engine_.query(last, context_);
+  }
+
+  std::optional<Batch> next() override { return rows_->next(); }
+
+ private:
+  engine::RunContext context_;
+  std::shared_ptr<void> files_;
+  std::unique_ptr<engine::RowStream> rows_;
+};
+
+Cluster::Cluster(engine::Engine& engine) : engine_(engine) {}
+Cluster::~Cluster() = default;
+
+bool Cluster::takes(const Plan& plan, const engine::RunContext& context) {
+  const Settings& settings = context.functions.settings;
+  if (settings.text(kCluster).empty() || plan.as<Values>()) return false;
+  if (settings.boolean(kForce)) return true;
+  if (only_peeks(plan)) return false;
+  const Inputs inputs = inputs_of(plan, context);
+  return inputs.kept ||
+         (inputs.scans && std::cmp_greater_equal(inputs.bytes, settings.bytes(kMinBytes)));
+}
+
+Application& Cluster::application(const engine::RunContext& context) {
+  const Settings& settings = context.functions.settings;
+  Properties wanted = launch_settings(settings);
+  if (!application_ || wanted != launch_settings_ || !application_->runner->alive()) {
+    application_.reset();
+    auto runner = make_process_runner(settings.text(kCluster), context.scratch_folder);
+    if (!runner) runner = launch(settings, context.scratch_folder, context.progress.cancelled);
+    application_ = std::make_unique<Application>(std::move(runner));
+    launch_settings_ = std::move(wanted);
+  }
+  return *application_;
+}
+
+std::unique_ptr<engine::RowStream> Cluster::query(const PlanPtr& plan,
+                                                  const engine::RunContext& context) {
+  if (!takes(*plan, context)) return engine_.query(plan, context);
+  return std::make_unique<Rows>(*this, plan, context);
+}
+
+std::vector<engine::WrittenFile> Cluster::write(const PlanPtr& plan,
+                                                const engine::SinkTarget& target,
+                                                const engine::RunContext& context) {
+  if (!takes(*plan, context)) return engine_.write(plan, target, context);
+  Run run(engine_, *plan, context, application(context));
+  return run.stages.write(run.planner.rows_for(plan, target), target);
+}
+
+PlanPtr Cluster::spool(const PlanPtr& plan, const engine::RunContext& context) {
+  if (!takes(*plan, context)) return engine_.spool(plan, context);
+  Run run(engine_, *plan, context, application(context));
+  const auto kept = std::make_shared<KeptRows>();
+  kept->rows = run.stages.keep(run.planner.rows_of(plan));
+  return make_spool(kept, plan->output);
+}
+
+std::vector<std::string> Cluster::explain(const PlanPtr& plan, const engine::SinkTarget* target,
+                                          const engine::RunContext& context) {
+  if (!takes(*plan, context)) return plan::explain(*plan);
+  const bool started = application_ && application_->runner->alive();
+  Run run(engine_, *plan, context, nullptr,
+          started ? application_->runner->slots() : kAssumedSlots);
+  if (target) {
+    run.stages.write(run.planner.rows_for(plan, *target), *target);
+  } else {
+    run.stages.finish(run.planner.rows_of(plan));
+  }
+  return run.stages.explanation();
+}
+
+}  // namespace skep::cluster

@@ -1,0 +1,233 @@
+#include "cluster/planner/normalize.h"
+
+#include "cluster/planner/join_order.h"
+#include "plan/rewrite/rewrite.h"
+
+namespace skep::cluster {
+namespace {
+
+using namespace plan;
+
+/// Bounds the growth of a condition as it passes through projections.
+constexpr size_t kMostInlinedNodes = 20;
+constexpr size_t kMostGrownNodes = 1000;
+
+/// Removes the terms that pass `test`, and returns them.
+template <class Test>
+Exprs take_if(Exprs& terms, Test test) {
+  Exprs taken;
+  std::erase_if(terms,
+                [&](const ExprPtr& term) { return test(term) && (taken.push_back(term), true); });
+  return taken;
+}
+
+Exprs take_pure_over(Exprs& terms, const Plan& input) {
+  const ColumnSet columns = output_ids(input);
+  return take_if(
+      terms, [&](const ExprPtr& term) { return is_pure(term) && refers_only_to(term, columns); });
+}
+
+bool is_inner_join(const Plan& plan) {
+  return plan.as<Join>() && plan.as<Join>()->kind == Join::Kind::Inner;
+}
+
+/// What every arm of an OR demands, such as the key of a join.
+Exprs common_factors(const ExprPtr& term) {
+  if (!term->is(Operator::Or)) return {};
+  Exprs common = conjuncts_of(term->arguments[0]);
+  for (const ExprPtr& arm : term->arguments) {
+    const Exprs own = conjuncts_of(arm);
+    std::erase_if(common, [&](const ExprPtr& factor) {
+      return std::ranges::none_of(own, std::bind_front(ExprEqual(), factor));
+    });
+  }
+  std::erase_if(common, [](const ExprPtr& factor) { return !is_pure(factor) || can_fail(factor); });
+  return common;
+}
+
+bool has_correlated_subquery(const ExprPtr& term) {
+  return any_node(term, [](const ExprPtr& node) {
+    return node->as<Subquery>() && is_correlated(node->as<Subquery>()->plan);
+  });
+}
+
+class Normalizer {
+ public:
+  Normalizer(Estimates& estimates, NewColumns& new_columns)
+      : estimates_(estimates), new_columns_(new_columns) {}
+
+  /// The plan's rows that pass the terms, which are deterministic.
+  PlanPtr push(const PlanPtr& plan, Exprs terms) {
+    if (const auto* filter = plan->as<Filter>()) {
+      Exprs own = conjuncts_of(filter->condition);
+      if (!std::ranges::all_of(own, is_deterministic)) {
+        // What it drops must not depend on the terms from above, which may be guarded by it.
+        const Exprs random = take_if(own, std::not_fn(is_deterministic));
+        return apply(apply(push(plan->inputs[0], std::move(own)), random), terms);
+      }
+      own.insert(own.end(), terms.begin(), terms.end());
+      return push(plan->inputs[0], std::move(own));
+    }
+    if (is_inner_join(*plan)) return order_inner_joins(*plan, std::move(terms));
+    if (plan->inputs.empty()) return apply(plan, terms);
+
+    Plan copy = *plan;
+    if (plan->as<Join>()) {
+      push_into_join(copy, terms);
+    } else if (plan->as<SetOperation>()) {
+      const Exprs pure = take_if(terms, is_pure);
+      for (PlanPtr& input : copy.inputs) input = push(input, by_position(pure, *plan, *input));
+    } else {
+      copy.inputs[0] = push(plan->inputs[0], take_for_input(terms, *plan));
+    }
+    return apply(compute_subqueries_first(copy), terms);
+  }
+
+ private:
+  static Exprs by_position(Exprs terms, const Plan& plan, const Plan& input) {
+    Substitution meanings;
+    for (size_t i = 0; i < plan.output.size(); ++i) {
+      meanings[plan.output[i].id] = make_reference(input.output[i]);
+    }
+    for (ExprPtr& term : terms) term = substitute(term, meanings);
+    return terms;
+  }
+
+  /// Removes the terms that can go below a node of one input, and returns them as they read there.
+  static Exprs take_for_input(Exprs& terms, const Plan& plan) {
+    const auto* generate = plan.as<Generate>();
+    if (plan.as<Sort>() || plan.as<Distribute>() || (generate && is_pure(generate->rows))) {
+      return take_pure_over(terms, *plan.inputs[0]);
+    }
+    Substitution meanings;
+    const auto* project = plan.as<Project>();
+    if (project && std::ranges::all_of(project->expressions, is_deterministic)) {
+      for (size_t i = 0; i < plan.output.size(); ++i) {
+        const ExprPtr& value = project->expressions[i];
+        if (!has_more_nodes_than(value, kMostInlinedNodes)) meanings[plan.output[i].id] = value;
+      }
+    } else if (const auto* groups = plan.as<Aggregate>(); groups && groups->grouping_sets.empty()) {
+      for (size_t i = 0; i < groups->keys.size(); ++i) {
+        meanings[plan.output[i].id] = make_reference({groups->keys[i], "", plan.output[i].type});
+      }
+    }
+    ColumnSet known;
+    for (const auto& [id, meaning] : meanings) known.insert(id);
+    Exprs taken = take_if(terms, [&](const ExprPtr& term) {
+      return !known.empty() && is_pure(term) && refers_only_to(term, known) &&
+             !has_more_nodes_than(term, kMostGrownNodes);
+    });
+    for (ExprPtr& term : taken) term = substitute(term, meanings);
+    return taken;
+  }
+
+  /// Of a join that is not inner. WHERE goes to a side that it keeps, and ON to one it does not.
+  void push_into_join(Plan& plan, Exprs& terms) {
+    auto& join = std::get<Join>(plan.node);
+    Exprs on = conjuncts_of(join.condition);
+    const size_t kept = join.kind == Join::Kind::Right ? 1 : 0;
+    for (size_t side = 0; side < 2; ++side) {
+      PlanPtr& input = plan.inputs[side];
+      input = push(input, join.kind == Join::Kind::Full
+                              ? Exprs()
+                              : take_pure_over(side == kept ? terms : on, *input));
+    }
+    join.condition = all_of(std::move(on));
+  }
+
+  static void flatten(const Plan& join, std::vector<PlanPtr>& inputs, Exprs& terms) {
+    for (const PlanPtr& input : join.inputs) {
+      const ExprPtr condition = is_inner_join(*input) ? input->as<Join>()->condition : nullptr;
+      if (is_inner_join(*input) && (!condition || is_deterministic(condition))) {
+        flatten(*input, inputs, terms);
+      } else {
+        inputs.push_back(input);
+      }
+    }
+    if (const ExprPtr& condition = join.as<Join>()->condition) add_conjuncts(condition, terms);
+  }
+
+  PlanPtr order_inner_joins(const Plan& plan, Exprs from_above) {
+    std::vector<PlanPtr> inputs;
+    Exprs terms;
+    flatten(plan, inputs, terms);
+    terms.insert(terms.end(), from_above.begin(), from_above.end());
+    for (size_t i = 0; i < terms.size(); ++i) {
+      for (const ExprPtr& factor : common_factors(terms[i])) terms.push_back(factor);
+    }
+    // A correlated subquery is cheapest over the fewest rows, which are usually the last.
+    Exprs last = take_if(terms, [](const ExprPtr& term) {
+      return !is_deterministic(term) || has_correlated_subquery(term);
+    });
+
+    for (PlanPtr& input : inputs) {
+      const ColumnSet columns = output_ids(*input);
+      Exprs own = take_if(terms, [&](const ExprPtr& term) {
+        return std::ranges::all_of(free_columns(term),
+                                   [&](auto id) { return columns.contains(id); });
+      });
+      for (const ExprPtr& term : terms) {
+        if (!term->is(Operator::Or) || !is_pure(term) || can_fail(term)) continue;
+        for (const ExprPtr& implied : conditions_on({term}, columns)) own.push_back(implied);
+      }
+      input = push(input, std::move(own));
+    }
+    const Exprs with_subqueries = take_if(terms, has_subquery);
+    last.insert(last.begin(), with_subqueries.begin(), with_subqueries.end());
+    return exactly(apply(order_joins(inputs, terms, estimates_), last), plan.output);
+  }
+
+  PlanPtr apply(PlanPtr plan, Exprs terms) {
+    const Exprs with_subqueries = take_if(terms, has_subquery);
+    plan = make_filter(plan, all_of(std::move(terms)));
+    for (const ExprPtr& term : with_subqueries) {
+      const PlanPtr joined = as_semi_join(plan, term);
+      plan = joined ? joined : compute_subqueries_first(*make_over(plan, Filter{term}));
+    }
+    return plan;
+  }
+
+  PlanPtr as_semi_join(const PlanPtr& input, const ExprPtr& term) {
+    const auto* subquery = term->as<Subquery>();
+    if (!subquery || subquery->kind != SubqueryKind::Any ||
+        !std::ranges::all_of(term->arguments, is_pure) || is_correlated(subquery->plan)) {
+      return nullptr;
+    }
+    Exprs comparisons;
+    for (size_t i = 0; i < term->arguments.size(); ++i) {
+      if (term->arguments[i]->type.is_nested()) return nullptr;
+      comparisons.push_back(make_predicate(
+          subquery->comparison, {term->arguments[i], make_reference(subquery->plan->output[i])}));
+    }
+    return make_join(Join::Kind::Semi, input, push(subquery->plan, {}), all_of(comparisons));
+  }
+
+  /// A join that comes here is not inner, and the analyzer leaves no subquery in its condition.
+  PlanPtr compute_subqueries_first(Plan plan) {
+    PlanPtr input = plan.inputs[0];
+    const std::function<ExprPtr(const ExprPtr&)> hoist = [&](const ExprPtr& node) -> ExprPtr {
+      if (!node->as<Subquery>()) return nullptr;
+      auto subquery = std::make_shared<Expr>(*node);
+      for (ExprPtr& argument : subquery->arguments) argument = replace(argument, hoist);
+      const Column column = new_columns_.make("subquery", node->type);
+      input = make_extension(input, {subquery}, {&column, 1});
+      return make_reference(column);
+    };
+    for_each_expression(plan, [&](ExprPtr& value) { value = replace(value, hoist); });
+    if (input == plan.inputs[0]) return make_plan(std::move(plan));
+    std::vector<PlanPtr> inputs = plan.inputs;
+    inputs[0] = input;
+    return exactly(with_inputs(plan, std::move(inputs)), plan.output);
+  }
+
+  Estimates& estimates_;
+  NewColumns& new_columns_;
+};
+
+}  // namespace
+
+PlanPtr normalize(const PlanPtr& plan, Estimates& estimates, NewColumns& new_columns) {
+  return Normalizer(estimates, new_columns).push(plan, {});
+}
+
+}  // namespace skep::cluster

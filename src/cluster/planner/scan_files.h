@@ -1,0 +1,45 @@
+#pragma once
+
+// The split list: what the driver knows of the files that a scan reads.
+
+#include "cluster/exchange/routing.h"
+#include "engine/engine.h"
+
+namespace skep::cluster {
+
+struct ScanFile {
+  storage::FileInfo info;
+  size_t partition = 0;  // An index into Scan::partitions.
+  uint64_t bytes = 0;    // From its start; less than its size only under TABLESAMPLE.
+  bool splittable = false;
+  uint32_t bucket = 0;
+};
+
+struct ScanFiles {
+  ScanFiles(plan::PlanPtr scan_plan, const engine::RunContext& context);
+
+  const plan::Scan& scan() const { return *plan->as<plan::Scan>(); }
+
+  plan::PlanPtr plan;
+  std::vector<ScanFile> files;
+  uint64_t bytes = 0;
+  /// Set if each file holds one bucket, and rows with equal keys share a bucket.
+  Bucketing bucketing;
+  std::vector<plan::ColumnId> bucket_columns;
+  std::function<uint64_t()> estimate_rows;
+};
+using ScanFilesPtr = std::shared_ptr<const ScanFiles>;
+
+/// Lists each Scan node of a statement once.
+class Listings {
+ public:
+  explicit Listings(const engine::RunContext& context) : context_(context) {}
+
+  const ScanFilesPtr& of(const plan::PlanPtr& scan);
+
+ private:
+  const engine::RunContext& context_;
+  std::unordered_map<const plan::Plan*, ScanFilesPtr> known_;
+};
+
+}  // namespace skep::cluster

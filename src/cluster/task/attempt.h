@@ -1,0 +1,55 @@
+#pragma once
+
+#include "cluster/frames.h"
+#include "cluster/task/messages.h"
+#include "cluster/task/received_blocks.h"
+
+namespace skep::jvm {
+class UserCode;
+}
+
+namespace skep::cluster {
+
+/// What lasts from one task to the next.
+struct TaskProcess {
+  std::string folder;  // Local, and its own.
+  engine::Progress progress;
+  engine::Engine engine;
+  std::vector<std::string> code_identity;  // The manifest and the files that `code` came from.
+  std::shared_ptr<jvm::UserCode> code;
+};
+
+/// One run of one task.
+class Attempt {
+ public:
+  explicit Attempt(TaskProcess& process) : process_(process) {}
+
+  /// Takes each frame before Go.
+  void receive(Frame frame);
+  /// Returns the bytes of the Result frame.
+  std::string run(const decltype(OutputChannel::send)& send);
+  /// The Failure frame for what either of them threw.
+  Frame failure_for(const std::exception& error) const;
+
+ private:
+  void begin(const SessionSpec& session);
+  void attach_code();
+  plan::PlanPtr bind_input(const plan::PlanPtr& spool, const StageSpec& stage,
+                           const TaskSpec& task);
+  std::vector<engine::WrittenFile> write(const plan::PlanPtr& plan, engine::SinkTarget target,
+                                         const TaskSpec& task, const engine::RunContext& context);
+
+  TaskProcess& process_;
+  std::optional<SessionSpec> session_;
+  Settings settings_;
+  std::string stage_;
+  std::string task_;
+  std::vector<std::string> shipped_files_;
+  std::optional<ReceivedBlocks> blocks_;
+  using Listed = std::pair<const catalog::Table*, const catalog::Partition*>;
+  std::map<Listed, std::vector<storage::FileInfo>> listings_;
+  uint64_t input_bytes_ = 0;
+  std::vector<std::string> paths_;  // That it reads or writes, and so may find out of order.
+};
+
+}  // namespace skep::cluster
