@@ -23,6 +23,7 @@ constexpr int kOpenAttempts = 20;
 struct Snapshot::State {
   Warehouse& warehouse;
   catalog::SessionCatalog::Watcher outer_watcher;
+  Snapshot* outer = nullptr;
   bool sealed = false;
   bool has_remote_files = false;
   std::mutex mutex;
@@ -53,7 +54,9 @@ struct Snapshot::State {
   }
 
   void stop_watching() {
-    if (!std::exchange(sealed, true)) warehouse.session_catalog().watch(std::move(outer_watcher));
+    if (std::exchange(sealed, true)) return;
+    warehouse.session_catalog().watch(std::move(outer_watcher));
+    warehouse.open_snapshot() = outer;
   }
 
   void read_moves() {
@@ -94,6 +97,7 @@ Snapshot::Snapshot(Warehouse& warehouse) : state_(std::make_unique<State>(wareho
       [state = state_.get()](const std::string& database, const std::string& table) {
         state->hold({LockMode::Read, database, table});
       });
+  state_->outer = std::exchange(warehouse.open_snapshot(), this);
 }
 
 Snapshot::~Snapshot() {

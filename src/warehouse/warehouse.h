@@ -16,6 +16,7 @@ class SessionCatalog;
 namespace skep::warehouse {
 
 class LockTable;
+class Snapshot;
 
 /// One session's handle on a home: its metastore, files, locks and trash. Any number of them, in
 /// any number of processes, may share a home. Queries read through a Snapshot; all changes go
@@ -48,6 +49,9 @@ class Warehouse {
   /// Throws if the statement was cancelled.
   void check_cancelled() const;
 
+  /// The snapshot that a statement is being analyzed in, if there is one.
+  Snapshot*& open_snapshot() { return open_snapshot_; }
+
   // For the rest of this layer.
   const std::string& home() const { return home_; }      // Qualified.
   std::string home_folder(std::string_view name) const;  // A plain path.
@@ -58,6 +62,7 @@ class Warehouse {
   std::string home_;
   const Settings& settings_;
   const std::atomic<bool>& cancelled_;
+  Snapshot* open_snapshot_ = nullptr;
   struct State;
   std::unique_ptr<State> state_;
 };
