@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 #include "driver/acid/statements.h"
+#include "driver/ddl/listing.h"
 #include "driver/ddl/objects.h"
 #include "driver/write/delivery.h"
 #include "storage/path.h"
@@ -11,13 +12,6 @@
 
 namespace skep::driver::acid {
 namespace {
-
-/// As in Hive, these listings have their headings as their first row.
-Result headed_result(const std::vector<std::string>& columns, TextRow headings,
-                     std::vector<TextRow> rows) {
-  rows.insert(rows.begin(), std::move(headings));
-  return text_result(columns, std::move(rows));
-}
 
 std::string or_dashes(const std::string& text) { return text.empty() ? " --- " : text; }
 
@@ -31,10 +25,11 @@ Result show_transactions(Session& session) {
                     std::to_string(each.started * 1000),
                     std::to_string(catalog::current_time() * 1000), each.user, each.host});
   }
-  return headed_result({"txnid", "state", "startedtime", "lastheartbeattime", "user", "host"},
-                       {"Transaction ID", "Transaction State", "Started Time",
-                        "Last Heartbeat Time", "User", "Hostname"},
-                       std::move(rows));
+  return ddl::headed_result(session,
+                            {"txnid", "state", "startedtime", "lastheartbeattime", "user", "host"},
+                            {"Transaction ID", "Transaction State", "Started Time",
+                             "Last Heartbeat Time", "User", "Hostname"},
+                            std::move(rows));
 }
 
 Result show_compactions(Session& session, const sql::ShowCompactions& statement) {
@@ -87,11 +82,11 @@ Result show_compactions(Session& session, const sql::ShowCompactions& statement)
                     running ? none : std::to_string(each.started + each.duration),
                     std::to_string(each.highest_write_id)});
   }
-  return headed_result(
-      {"compactionid", "dbname",      "tabname",      "partname",      "type",
-       "state",        "workerhost",  "workerid",     "enqueuetime",   "starttime",
-       "duration",     "hadoopjobid", "errormessage", "initiatorhost", "initiatorid",
-       "poolname",     "txnid",       "nexttxnid",    "committime",    "hightestwriteid"},
+  return ddl::headed_result(
+      session, {"compactionid", "dbname",      "tabname",      "partname",      "type",
+                "state",        "workerhost",  "workerid",     "enqueuetime",   "starttime",
+                "duration",     "hadoopjobid", "errormessage", "initiatorhost", "initiatorid",
+                "poolname",     "txnid",       "nexttxnid",    "committime",    "hightestwriteid"},
       {"CompactionId", "Database",    "Table",         "Partition",      "Type",
        "State",        "Worker host", "Worker",        "Enqueue Time",   "Start Time",
        "Duration(ms)", "HadoopJobId", "Error message", "Initiator host", "Initiator",
