@@ -281,6 +281,10 @@ void alter_table(Transaction& transaction, const Table& table, Table changed) {
                      from == warehouse.default_location(table);
   if (moves) {
     changed.storage.location = warehouse.default_location(changed);
+    // Spark reads its own tables from this property.
+    if (property_or(changed.storage.serde_parameters, "path") == from) {
+      changed.storage.serde_parameters["path"] = changed.storage.location;
+    }
     move_folder(transaction, table, from, changed.storage.location, [&](const LocationUse& use) {
       // An external table that only looks at the folder stays behind, as in Hive.
       const TablePtr other = belongs_to(use, table) ? nullptr : table_of(warehouse, use);
