@@ -286,6 +286,11 @@ void Transaction::begin_commit(const std::vector<std::string>& paths) {
 
 void Transaction::commit() {
   State& state = *state_;
+  if (warehouse().is_rehearsal()) {
+    return warehouse().catalog().atomically([&] {
+      for (const auto& change : state.updates) change(warehouse().catalog());
+    });
+  }
   begin_commit();
   warehouse().check_cancelled();
   std::vector<std::string> spent_marks;

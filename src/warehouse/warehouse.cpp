@@ -33,6 +33,23 @@ std::string folder_name(std::string_view name) {
   return encoded;
 }
 
+/// Holds nothing, and takes nothing.
+class NoFiles final : public storage::FileSystem {
+ public:
+  std::optional<storage::FileInfo> stat(const std::string&) override { return std::nullopt; }
+  std::vector<storage::FileInfo> list(const std::string&) override { return {}; }
+  std::unique_ptr<storage::InputFile> open(const storage::FileInfo&) override { refuse(); }
+  std::unique_ptr<storage::OutputFile> create(const std::string&) override { refuse(); }
+  void make_folders(const std::string&) override { refuse(); }
+  void rename(const std::string&, const std::string&) override { refuse(); }
+  void remove(const std::string&) override { refuse(); }
+  void set_permissions(const std::string&, uint32_t) override { refuse(); }
+  void sync_folder(const std::string&) override { refuse(); }
+
+ private:
+  [[noreturn]] static void refuse() { internal_error("A rehearsal has reached for a file"); }
+};
+
 }  // namespace
 
 struct Warehouse::State {
@@ -40,15 +57,15 @@ struct Warehouse::State {
   std::unique_ptr<LockTable> locks;
   std::string scratch_folder;
   bool recovered = false;
+  bool rehearsal = false;
 };
 
 Warehouse::Warehouse(const std::string& home, const Settings& settings,
-                     const std::atomic<bool>& cancelled, CatalogOpener open)
+                     const std::atomic<bool>& cancelled)
     : home_(storage::qualify_local(home)),
       settings_(settings),
       cancelled_(cancelled),
-      state_(std::make_unique<State>(catalog::SessionCatalog([this, open = std::move(open)] {
-        if (open) return open();
+      state_(std::make_unique<State>(catalog::SessionCatalog([this] {
         storage::local_file_system()->make_folders(home_);
         return catalog::open_sqlite_catalog(home_folder("metastore.db"),
                                             {.name = std::string(catalog::kDefaultDatabase),
@@ -109,8 +126,13 @@ std::string Warehouse::scratch_folder() {
 }
 
 std::shared_ptr<storage::FileSystem> Warehouse::file_system(std::string_view path) const {
+  if (state_->rehearsal) return std::make_shared<NoFiles>();
   return storage::file_system_for(path, settings_);
 }
+
+void Warehouse::rehearse() { state_->rehearsal = true; }
+
+bool Warehouse::is_rehearsal() const { return state_->rehearsal; }
 
 void Warehouse::check_cancelled() const {
   if (cancelled_) throw Error(ErrorKind::Cancelled, "The statement was cancelled");

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 #include <memory>
 #include <string>
 
@@ -16,6 +15,7 @@ class SessionCatalog;
 namespace skep::warehouse {
 
 class LockTable;
+class Metastore;
 class Snapshot;
 
 /// One session's handle on a home: its metastore, files, locks and trash. Any number of them, in
@@ -23,18 +23,17 @@ class Snapshot;
 /// through a Transaction. For one thread at a time.
 class Warehouse {
  public:
-  using CatalogOpener = std::function<std::unique_ptr<catalog::Catalog>()>;
-
   /// Touches nothing on disk until first use. `home` is a local folder. `settings` and `cancelled`
-  /// outlive this; setting `cancelled` ends any wait for a lock. `open` stands in for the
-  /// metastore that the settings name; give it a home of its own, whose journals it will judge.
-  Warehouse(const std::string& home, const Settings& settings, const std::atomic<bool>& cancelled,
-            CatalogOpener open = {});
+  /// outlive this; setting `cancelled` ends any wait for a lock.
+  Warehouse(const std::string& home, const Settings& settings, const std::atomic<bool>& cancelled);
   /// Drops the session's temporary tables and its locks.
   ~Warehouse();
 
   /// The metastore, under the session's temporary tables, which hide others of their names.
   catalog::Catalog& catalog();
+
+  /// Whether that is a Hive metastore service, where a search of all tables is slow.
+  bool uses_hive_metastore() const;
 
   /// hive.metastore.warehouse.dir, qualified; by default a folder in the home.
   std::string root() const;
@@ -52,10 +51,16 @@ class Warehouse {
   /// The snapshot that a statement is being analyzed in, if there is one.
   Snapshot*& open_snapshot() { return open_snapshot_; }
 
+  /// For `skep check`, in a throw-away home: from now on every folder looks empty, and commits
+  /// change only the metastore.
+  void rehearse();
+  bool is_rehearsal() const;
+
   // For the rest of this layer.
   const std::string& home() const { return home_; }      // Qualified.
   std::string home_folder(std::string_view name) const;  // A plain path.
   catalog::SessionCatalog& session_catalog();
+  Metastore& metastore();
   LockTable& locks();
 
  private:
