@@ -12,5 +12,8 @@ function(skep_embed_web target)
             -Doutput=${output} -P ${script}
     DEPENDS ${sources} ${script}
     COMMENT "Bundling the web UI" VERBATIM)
+  # The rule belongs to this folder, and the target may not.
+  add_custom_target(skep_web_assets DEPENDS ${output})
+  add_dependencies(${target} skep_web_assets)
   target_sources(${target} PRIVATE ${output})
 endfunction()

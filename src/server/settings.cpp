@@ -24,6 +24,9 @@ const Setting kDrainTimeout{"hive.server2.graceful.stop.timeout", SettingType::D
                             "How long a server that is told to stop lets statements finish."};
 const Setting kHistorySize{"hive.server2.webui.max.historic.queries", SettingType::Integer, "200",
                            "Finished statements that a server remembers for its web page."};
+const Setting kMaxWebResultSize{"skep.web.max.result.size", SettingType::Size, "64MB",
+                                "The web UI stops a query when its rows take this much as CSV. "
+                                "Downloading them then runs the query again."};
 const Setting kHttpPath{"hive.server2.thrift.http.path", SettingType::Text, "cliservice",
                         "The path of HiveServer2 over HTTP."};
 const Setting kDefaultFetchSize{"hive.server2.thrift.resultset.default.fetch.size",

@@ -15,6 +15,7 @@ extern const Setting kIdleSessionTimeout;
 extern const Setting kIdleOperationTimeout;
 extern const Setting kDrainTimeout;
 extern const Setting kHistorySize;
+extern const Setting kMaxWebResultSize;
 extern const Setting kHttpPath;
 extern const Setting kDefaultFetchSize;
 

@@ -25,9 +25,9 @@ export function get(path, parameters = {}) {
   return call(`${path}?${new URLSearchParams(parameters)}`);
 }
 
-export function post(path, body = {}) {
+export function post(path, body = {}, keepalive = false) {
   const headers = { "Content-Type": "application/json" };
-  return call(path, { method: "POST", headers, body: JSON.stringify(body) });
+  return call(path, { method: "POST", headers, keepalive, body: JSON.stringify(body) });
 }
 
 export function isActive(query) {
@@ -36,10 +36,17 @@ export function isActive(query) {
 
 /** Follows a started statement to its end, updating `result` and calling `onchange` on the way. */
 export async function follow(result, onchange) {
-  do {
-    Object.assign(result, await get("result", { id: result.id }));
-    if (isActive(result)) onchange();
-  } while (isActive(result));
+  // A statement that gives rows would wait for a page that has gone. A write is left to finish.
+  const abandon = () => result.rowCount > 0 && post("result/cancel", { id: result.id }, true);
+  addEventListener("pagehide", abandon);
+  try {
+    do {
+      Object.assign(result, await get("result", { id: result.id }));
+      if (isActive(result)) onchange();
+    } while (isActive(result));
+  } finally {
+    removeEventListener("pagehide", abandon);
+  }
   if (result.columns) Object.assign(result, await get("result/rows", { id: result.id }));
   onchange();
 }

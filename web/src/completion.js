@@ -80,7 +80,8 @@ export function completionSource(currentDatabase) {
     const typed = statement.before.slice(-200).match(/\w*$/)[0];
     const before = statement.before.slice(0, statement.before.length - typed.length).slice(-400);
     const qualifier = unquote(before.match(QUALIFIER)?.[1]);
-    if ((!typed && !qualifier && !explicit) || before.endsWith("`")) return null;
+    const mayBeAlias = typed.length < 2 || /\bas\s+$/i.test(before);
+    if ((mayBeAlias && !qualifier && !explicit) || before.endsWith("`")) return null;
 
     const database = currentDatabase();
     let groups;

@@ -3,12 +3,14 @@ import {
   autocompletion,
   closeBrackets,
   closeBracketsKeymap,
+  closeCompletion,
+  selectedCompletion,
 } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-import { EditorState } from "@codemirror/state";
+import { EditorState, Prec } from "@codemirror/state";
 import {
   drawSelection,
   EditorView,
@@ -19,6 +21,15 @@ import {
 } from "@codemirror/view";
 import { completionSource } from "./completion.js";
 import { highlighting, language } from "./hiveql.js";
+
+/** So that Enter after a whole word starts a new line. */
+function closeIfTypedOut(editor) {
+  const { state } = editor;
+  const word = state.wordAt(state.selection.main.head);
+  const typed = word && state.sliceDoc(word.from, word.to).toLowerCase();
+  if (typed === selectedCompletion(state)?.label.toLowerCase()) closeCompletion(editor);
+  return false;
+}
 
 /** `commands` maps keys, such as "Mod-Enter", to functions. */
 export function createEditor({ text, commands, database, onupdate }) {
@@ -36,6 +47,7 @@ export function createEditor({ text, commands, database, onupdate }) {
       EditorView.contentAttributes.of({ "aria-label": "HiveQL editor" }),
       EditorView.updateListener.of(onupdate),
       EditorState.allowMultipleSelections.of(true),
+      Prec.highest(keymap.of([{ key: "Enter", run: closeIfTypedOut }])),
       keymap.of([
         ...keys,
         { key: "Tab", run: acceptCompletion },

@@ -3,8 +3,8 @@
 import { emptyState, h, iconButton, svg } from "./dom.js";
 import { clip, compact, count, duration, number } from "./format.js";
 
-const BOX = { width: 148, height: 66 };
-const GAP = { x: 40, y: 18 };
+const BOX = { width: 144, height: 66 };
+const GAP = { x: 32, y: 18 };
 const MARGIN = 20;
 
 /** `operators` are in preorder, each with its `depth`. Gives each its `parent` and its `lane`. */
@@ -30,12 +30,15 @@ function layOut(operators) {
   return { nodes, width, height: 2 * MARGIN + lanes * (BOX.height + GAP.y) - GAP.y };
 }
 
-/** Leaves out the projections that took next to no time, which are most of a plan's boxes. */
-function withoutProjections(operators, total) {
+/** Leaves out the steps that dropped no rows and took little time: most of a plan's boxes. */
+function withoutMinorSteps(operators, total) {
   const depths = [0];
-  return operators.flatMap((operator) => {
+  return operators.flatMap((operator, i) => {
     const depth = depths[operator.depth];
-    const isMinor = operator.name === "Project" && operator.seconds <= total * 0.05;
+    const isMinor =
+      /^(Project|Filter)$/.test(operator.name) &&
+      operator.rows === operators[i + 1]?.rows &&
+      operator.seconds <= total * 0.1;
     depths[operator.depth + 1] = isMinor ? depth : depth + 1;
     return isMinor ? [] : [{ ...operator, depth }];
   });
@@ -106,7 +109,7 @@ export function planView(operators) {
     Math.min(1, view.offsetWidth / layout.width, view.offsetHeight / layout.height);
   const fitLegibly = () => setZoom(Math.max(0.7, fitting()));
   const draw = (everything) => {
-    layout = layOut(everything ? operators : withoutProjections(operators, total));
+    layout = layOut(everything ? operators : withoutMinorSteps(operators, total));
     const { nodes, width, height } = layout;
     const shapes = [nodes.slice(1).map(edge), nodes.map((node) => box(node, total))];
     view.replaceChildren(svg("svg", { viewBox: `0 0 ${width} ${height}` }, shapes));
@@ -121,7 +124,7 @@ export function planView(operators) {
     "div.toolbar",
     {},
     h("span.muted.grow", {}, `${duration(total)} in operators, summed over threads`),
-    h("label.choice", {}, everything, "All projections"),
+    h("label.choice", {}, everything, "Minor steps"),
     iconButton("minus", "Zoom out", () => setZoom(zoom / 1.25)),
     iconButton("plus", "Zoom in", () => setZoom(zoom * 1.25)),
     h("button.button", { type: "button", onclick: () => setZoom(fitting()) }, "Fit"),

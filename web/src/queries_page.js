@@ -51,6 +51,8 @@ class Poller {
       const answer = document.hidden ? null : await fetch().catch((e) => ({ failure: e.message }));
       if (round !== this.#round) return;
       this.#timer = setTimeout(this.poll, REFRESH_MS);
+      // Replacing a button while it is held down would lose the click.
+      if (this.#last && document.querySelector("main :is(a, button):active")) return;
       const text = JSON.stringify(answer);
       if (answer && text !== this.#last) draw(answer);
       this.#last = text;

@@ -61,11 +61,14 @@ export class ResultView {
     const hasRows = result.state === "finished" && Boolean(result.columns);
     const tabs = [
       hasRows && ["rows", "Rows"],
-      hasRows && !result.lines && ["chart", "Chart"],
+      hasRows && result.separator === undefined && ["chart", "Chart"],
       !hasRows && ["messages", "Messages"],
       result.plan?.length > 0 && ["plan", "Plan"],
       hasRows &&
-        result.log.length > 0 && ["messages", ["Messages", h("span.badge", {}, result.log.length)]],
+        result.warnings.length > 0 && [
+          "messages",
+          ["Messages", h("span.badge", {}, result.warnings.length)],
+        ],
     ].filter(Boolean);
     const shown = tabs.some(([key]) => key === this.#tab) ? this.#tab : tabs[0][0];
     const onselect = (key) => {
@@ -103,18 +106,19 @@ export class ResultView {
   }
 
   #rows() {
-    const { columns, rows, lines } = this.#result;
+    const { columns, rows, separator } = this.#result;
     if (rows.length === 0) {
       return emptyState("table", "No rows", `Columns: ${columns.map((c) => c.name).join(", ")}`);
     }
-    if (lines) return h("pre.lines", { tabindex: 0 }, rows.map(([line]) => line).join("\n"));
+    if (separator !== undefined)
+      return h("pre.lines", { tabindex: 0 }, rows.map(([line]) => line).join(separator));
     return new Grid(columns, rows).element;
   }
 
   #messages() {
-    const { state, error, place, log = [] } = this.#result;
-    if (error || log.length > 0) {
-      const lines = log.length > 0 && h("pre", {}, log.join("\n"));
+    const { state, error, place, warnings = [] } = this.#result;
+    if (error || warnings.length > 0) {
+      const lines = warnings.length > 0 && h("pre", {}, warnings.join("\n"));
       return h("div.messages", {}, error && errorBox(error.message, place), lines);
     }
     const [title, detail] = {

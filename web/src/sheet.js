@@ -28,6 +28,7 @@ export class Sheet {
   #editor;
   #current = null; // The ScriptRun under way.
   #edits; // Since the run began, to find where its errors now are.
+  #chosen = null; // An earlier result of the run that the user has turned to.
   #view = new ResultView();
   #runButton = h("button.button.primary.run", { type: "button" });
   #databases = h("select", { "aria-label": "Database" });
@@ -125,13 +126,15 @@ export class Sheet {
       this.focus();
     };
     const text = `Line ${line.number}, column ${position - line.from + 1}`;
-    this.#view.show({ ...last, place: h("button.link", { type: "button", onclick }, text) });
+    last.place = h("button.link", { type: "button", onclick }, text);
+    this.#view.show({ ...last });
     markError(this.#editor, position, last.error.message);
   }
 
   async #use(database) {
     if (this.#session) await this.#execute(() => [{ text: `USE ${quoteName(database)}` }]);
     else this.database = database;
+    dispatchEvent(new CustomEvent("databasechosen", { detail: this.database }));
     this.listDatabases();
     this.#onchange();
   }
@@ -172,22 +175,31 @@ export class Sheet {
     this.#onchange();
   }
 
+  /** Follows the run, unless the user is looking at an earlier result and nothing has failed. */
   #showLatest({ statements, results }, result) {
+    if (result.state === "failed" || !results.includes(this.#chosen)) this.#chosen = null;
+    const shown = this.#chosen ?? result;
+    this.#view.show(shown);
+    if (result.drawnState === result.state) return;
+    result.drawnState = result.state;
+
     const step = ({ statement, state }, i) => {
       const text = clip(statement.text.slice(0, 200).replace(/\s+/g, " "), 28);
       return [i, stateBadge(state, [h("span.muted", {}, i + 1), text])];
     };
-    const onselect = (i) => this.#view.show(results[i]);
+    const onselect = (i) => {
+      this.#chosen = i < results.length - 1 ? results[i] : null;
+      this.#view.show(results[i]);
+    };
     const unrun = statements.length - results.length;
     fill(
       this.#steps,
       statements.length > 1 &&
-        tabList("Statements", results.map(step), results.length - 1, onselect),
+        tabList("Statements", results.map(step), results.indexOf(shown), onselect),
       unrun > 0 && h("span.muted", {}, `${unrun} not run`),
     );
     if (!this.#steps.parentNode) fill(this.#output, this.#steps, this.#view.element);
-    this.#steps.scrollLeft = this.#steps.scrollWidth;
-    this.#view.show(result);
+    if (!this.#chosen) this.#steps.scrollLeft = this.#steps.scrollWidth;
   }
 
   #drawControls() {

@@ -28,6 +28,10 @@ export class Sidebar {
     this.element = h("aside.sidebar", {}, header, this.#tree);
     this.#tree.onkeydown = (event) => this.#onKey(event);
     addEventListener("catalogchange", () => this.#draw());
+    addEventListener("databasechosen", ({ detail }) => {
+      this.#open.add(detail);
+      this.#draw();
+    });
     addEventListener("hashchange", () => this.#draw());
     this.#draw();
   }

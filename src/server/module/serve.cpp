@@ -7,6 +7,7 @@
 #include "server/hiveserver2/service.h"
 #include "server/service.h"
 #include "server/settings.h"
+#include "server/web/service.h"
 
 namespace skep::server {
 namespace {
@@ -16,6 +17,7 @@ using Services = std::vector<std::unique_ptr<Service>>;
 Services start_services(Core& core) {
   Services services;
   services.push_back(hiveserver2::make_service(core));
+  if (core.options().web) services.push_back(web::make_service(core));
   return services;
 }
 

@@ -1,0 +1,1 @@
+skep_python_test(web test_http.py)
