@@ -1,6 +1,7 @@
 #include "plan/bind/binder.h"
 
 #include "catalog/catalog.h"
+#include "catalog/foreign_tables.h"
 #include "common/error.h"
 #include "sql/parser.h"
 
@@ -21,7 +22,10 @@ void Analysis::avoid_ids_of(const Plan& plan) {
 
 catalog::TablePtr Analysis::table(const sql::TableName& name, const std::string& database) const {
   return locate_errors(name.offset, [&] {
-    return context.catalog().table(name.database.empty() ? database : name.database, name.name);
+    catalog::TablePtr found =
+        context.catalog().table(name.database.empty() ? database : name.database, name.name);
+    catalog::require_native(*found);
+    return found;
   });
 }
 
@@ -30,8 +34,10 @@ catalog::TablePtr Analysis::source(const sql::NamedTable& named,
   const sql::TableName& name = named.name;
   if (!context.observer) return table(name, database);
   return locate_errors(name.offset, [&] {
-    return context.observer->read(name.database.empty() ? database : name.database, name.name,
-                                  named.properties, view());
+    catalog::TablePtr found = context.observer->read(
+        name.database.empty() ? database : name.database, name.name, named.properties, view());
+    catalog::require_native(*found);
+    return found;
   });
 }
 
