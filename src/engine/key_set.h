@@ -16,6 +16,8 @@ class KeySet {
   /// Ends the gathering. False if there were too many keys to be of use.
   bool seal();
 
+  bool may_hold(int64_t key) const { return (bits_[bit_of(key) / 64] >> (bit_of(key) % 64)) & 1; }
+
   /// Keeps the selected rows whose key may be in the set. Exact if the keys lie close together.
   void filter(const ColumnView& keys, duck::SelectionVector& selection, duck::idx_t& count) const;
 

@@ -55,6 +55,8 @@ class Source {
   virtual std::string name() const = 0;
   virtual bool takes_filters() const = 0;
   virtual uint64_t estimated_rows() = 0;
+  /// How many values of a column differ, if that is known without reading it.
+  virtual std::optional<uint64_t> distinct_values(size_t /*column*/) const { return {}; }
   /// The share of some rows that pass the request's filters.
   virtual double sample_selectivity(duck::ClientContext& /*client*/,
                                     const SourceRequest& /*request*/) {

@@ -31,17 +31,19 @@ SplitReader::SplitReader(const Request& request, const Split& split, size_t posi
     return source.kind == Kind::Data && source.index < declared.size();
   };
 
-  formats::ReadRequest read{
-      .file = open_file(file, context), .begin = split.begin, .end = split.end};
+  formats::ReadRequest read{.begin = split.begin, .end = split.end};
   for (const size_t column : request.columns) {
     if (is_stored(column)) read.columns.push_back(scan_.columns[column].index);
   }
   std::ranges::sort(read.columns);
-  const auto is_row_id = [&](size_t column) { return scan_.columns[column].kind == Kind::RowId; };
-  if (file.directory &&
-      (file.directory->has_deletions() || std::ranges::any_of(request.columns, is_row_id))) {
-    tracker_.emplace(*file.directory, file.info, read);
-  }
+  const auto reads = [&](Kind kind) {
+    return std::ranges::any_of(request.columns,
+                               [&](size_t at) { return scan_.columns[at].kind == kind; });
+  };
+  const bool tracks = file.directory && (file.directory->has_deletions() || reads(Kind::RowId));
+  const bool needs_positions = tracks || reads(Kind::BlockOffset);
+  if (needs_positions) read.file = open_file(file, context);
+  if (tracks) tracker_.emplace(*file.directory, file.info, read);
   for (const formats::ColumnFilter& filter : request.filters) {
     const size_t index = scan_.columns[filter.column].index;
     if (is_stored(filter.column) && declared[index].type == types_[filter.column]) {
@@ -51,7 +53,8 @@ SplitReader::SplitReader(const Request& request, const Split& split, size_t posi
   read.on_unparsed = [&unparsed, &file, position](size_t column, std::string_view text) {
     unparsed.add(column, position, file.info.path, text);
   };
-  reader_ = file.schema->format->open(std::move(read));
+  reader_ = needs_positions ? file.schema->format->open(std::move(read))
+                            : request.cache.open(file, std::move(read));
 
   for (const size_t column : request.columns) {
     const auto [kind, index] = scan_.columns[column];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/cache/column_cache.h"
 #include "engine/table_files.h"
 #include "engine/unparsed_fields.h"
 #include "engine/vectors.h"
@@ -16,6 +17,7 @@ class SplitReader {
     std::span<const Type> types;
     std::span<const size_t> columns;                 // Those that may be read.
     std::span<const formats::ColumnFilter> filters;  // On the scan's columns.
+    ScanCache& cache;
   };
 
   SplitReader(const Request& request, const Split& split, size_t position,

@@ -18,6 +18,7 @@ class TableScan final : public Source {
       : node(*plan.as<plan::Scan>()),
         context(execution.context()),
         files(node, context, execution.threads()),
+        cache(node, files, context, execution.database().config.options.maximum_memory),
         types_(output_types(plan)) {
     context.progress.bytes_to_read += files.bytes();
     execution.on_success([this] { unparsed_.report(*node.table, context.warn); });
@@ -31,8 +32,18 @@ class TableScan final : public Source {
 
   uint64_t estimated_rows() override {
     if (node.one_row_per_partition) return node.partitions.size();
+    if (!estimate_) estimate_ = cache.estimate_rows(files);
     if (!estimate_) estimate_ = files.estimate_rows();
     return *estimate_;
+  }
+
+  std::optional<uint64_t> distinct_values(size_t column) const override {
+    const auto [kind, index] = node.columns[column];
+    if (kind != plan::ScanColumn::Kind::Partition) return {};
+    if (node.table->partition_keys.size() == 1) return node.partitions.size();
+    std::set<Value> values;
+    for (const plan::ScanPartition& part : node.partitions) values.insert(part.values[index]);
+    return values.size();
   }
 
   void add_unparsed(const UnparsedFields& fields) {
@@ -43,6 +54,7 @@ class TableScan final : public Source {
   const plan::Scan& node;
   const RunContext& context;
   const TableFiles files;
+  ScanCache cache;
 
  private:
   std::vector<Type> types_;
@@ -111,6 +123,12 @@ class ScanPass final : public Source::Pass {
   bool may_match(size_t partition) const {
     if (sample_rows_) return *sample_rows_ > 0;
     if (!partition_done_.empty() && partition_done_[partition]) return false;
+    for (const auto& [column, keys] : request.key_sets) {
+      const auto [kind, index] = scan.node.columns[column];
+      if (kind != plan::ScanColumn::Kind::Partition || !keys->seal()) continue;
+      const Value& key = scan.node.partitions[partition].values[index];
+      if (key.is_null() || !keys->may_hold(key.as_int64())) return false;
+    }
     return std::ranges::all_of(bounds, [&](const formats::ColumnFilter& filter) {
       const auto [kind, index] = scan.node.columns[filter.column];
       return kind != plan::ScanColumn::Kind::Partition ||
@@ -141,13 +159,17 @@ class ScanCursor final : public Source::Cursor {
     }
   }
 
-  /// How many rows a split's first batch has, and how many of them pass.
-  std::pair<size_t, size_t> sample(const Split& split) {
+  /// How many rows a split's first batches have, and how many of them pass.
+  std::pair<size_t, size_t> sample(const Split& split, size_t batches) {
     open(split, {});
-    const size_t rows = reader_->next_batch();
-    duck::DataChunk none;
-    if (rows > 0) read_batch(rows, reader_->live_rows().count, none);
-    return {rows, none.size()};
+    std::pair<size_t, size_t> counts;
+    for (size_t rows = 0; batches-- > 0 && (rows = reader_->next_batch()) > 0;) {
+      duck::DataChunk none;
+      read_batch(rows, reader_->live_rows().count, none);
+      counts.first += rows;
+      counts.second += none.size();
+    }
+    return counts;
   }
 
   size_t position() const override { return position_; }
@@ -173,9 +195,10 @@ class ScanCursor final : public Source::Cursor {
   }
 
   void open(const Split& split, std::span<const formats::ColumnFilter> bounds) {
-    const TableScan& scan = pass_.scan;
-    reader_.emplace(SplitReader::Request{scan.node, scan.types(), pass_.columns, bounds}, split,
-                    position_, scan.context, unparsed_);
+    TableScan& scan = pass_.scan;
+    reader_.emplace(
+        SplitReader::Request{scan.node, scan.types(), pass_.columns, bounds, scan.cache}, split,
+        position_, scan.context, unparsed_);
   }
 
   void advance(const Split& split, duck::DataChunk& chunk) {
@@ -252,6 +275,8 @@ std::unique_ptr<Source::Pass> TableScan::start(SourceRequest request) {
 
 double TableScan::sample_selectivity(duck::ClientContext& client, const SourceRequest& request) {
   constexpr size_t kSampledSplits = 3;
+  constexpr uint64_t kMostCountedRows = 100'000;
+  constexpr uint64_t kMostCountedBytes = uint64_t{16} << 20;
   constexpr double kUnknown = 0.2;
   const std::span<const Split> splits = files.splits();
   const size_t sampled = std::min(kSampledSplits, splits.size());
@@ -259,12 +284,23 @@ double TableScan::sample_selectivity(duck::ClientContext& client, const SourceRe
   ScanCursor cursor(pass, client);
   size_t rows = 0;
   size_t passing = 0;
+  bool uneven = false;
   try {
     for (size_t i = 0, at = 0; i < sampled; ++i) {
       // A split of a columnar file may own no row; then the next one is tried.
       at = std::max(at, splits.size() * (4 * i + 1) / (4 * sampled));
       for (const size_t before = rows; rows == before && at < splits.size(); ++at) {
-        const auto [read, passed] = cursor.sample(splits[at]);
+        const auto [read, passed] = cursor.sample(splits[at], 1);
+        rows += read;
+        passing += passed;
+        uneven |= read > 0 && passed == 0;
+      }
+    }
+    // Rows such as a calendar's are in order, and a sample may miss all that pass.
+    if (uneven && estimated_rows() <= kMostCountedRows && files.bytes() <= kMostCountedBytes) {
+      rows = passing = 0;
+      for (const Split& split : splits) {
+        const auto [read, passed] = cursor.sample(split, SIZE_MAX);
         rows += read;
         passing += passed;
       }
