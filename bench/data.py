@@ -51,7 +51,9 @@ class Data:
         if table.name == "pieces":
             self.make_pieces(table)
         elif table.name == "events":
-            self.convert(self.table("logs", "text"), table, (QUERIES / "make_events.sql").read_text())
+            self.convert(
+                self.table("logs", "text"), table, (QUERIES / "make_events.sql").read_text()
+            )
         elif table.format != "text":
             self.convert(self.table(path, "text"), table)
         elif table.name == "logs":

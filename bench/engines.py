@@ -74,7 +74,14 @@ class Program(Engine):
 
     def run_in_session(self, sql: str) -> Run:
         if not self.session:
-            self.session = subprocess.Popen(self.command, cwd=self.scratch, env=self.environment, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self.session = subprocess.Popen(
+                self.command,
+                cwd=self.scratch,
+                env=self.environment,
+                text=True,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+            )
             self.run_in_session(f"{self.session_settings}SELECT 1")
         assert self.session.stdin and self.session.stdout
         start = time.perf_counter()

@@ -8,6 +8,7 @@
 #include "driver/access/guard.h"
 #include "driver/dispatch.h"
 #include "driver/instance.h"
+#include "driver/peek.h"
 #include "driver/set_command.h"
 #include "plan/trees.h"
 #include "storage/concurrently.h"
@@ -135,7 +136,8 @@ functions::Context Session::function_context() const {
 plan::Analyzer& Session::analyzer() {
   if (!analyzer_) {
     analyzer_.emplace(plan::AnalyzerContext{[this]() -> catalog::Catalog& { return catalog(); },
-                                            function_context(), macros_, guard_.get()});
+                                            function_context(), macros_, guard_.get(),
+                                            std::bind_front(peek, std::ref(*this))});
   }
   return *analyzer_;
 }

@@ -1,102 +1,15 @@
-// Carries conditions down to the scans. A node is given conditions such that its rows that fail
-// them may be left out with no change to the result. The filters themselves stay where they are.
+// Gives each scan the conditions that reach it, and applies the strict checks on the way.
 
 #include <algorithm>
 
 #include "common/error.h"
+#include "plan/rewrite/conditions.h"
+#include "plan/rewrite/dimension_keys.h"
 #include "plan/rewrite/rewrite.h"
 #include "plan/settings.h"
 
 namespace skep::plan {
 namespace {
-
-/// Bounds the growth of a condition as it passes through projections.
-constexpr size_t kMaxInlinedNodes = 100;
-constexpr size_t kMaxConditionNodes = 1'000'000;
-/// Past this many, a condition's uses of columns may not multiply, as they would at each layer.
-constexpr size_t kMaxMultipliedReferences = 1000;
-
-size_t count_references(const ExprPtr& expression) {
-  size_t count = 0;
-  any_node(expression, [&](const ExprPtr& node) {
-    if (node->as<ColumnRef>()) ++count;
-    return false;
-  });
-  return count;
-}
-
-void add_pure_conjuncts(const ExprPtr& condition, Exprs& conditions) {
-  Exprs terms;
-  if (condition) add_conjuncts(condition, terms);
-  std::ranges::copy_if(terms, std::back_inserter(conditions), is_pure);
-}
-
-ExprPtr weaken(const ExprPtr& condition, const ColumnSet& columns) {
-  if (!condition->is(Operator::And) && !condition->is(Operator::Or)) {
-    return refers_only_to(condition, columns) ? condition : make_boolean(true);
-  }
-  Exprs terms;
-  for (const ExprPtr& term : condition->arguments) terms.push_back(weaken(term, columns));
-  return make_predicate(*condition->as<Operator>(), std::move(terms));
-}
-
-/// The conditions in terms of what their columns stand for.
-Exprs translate(const Exprs& conditions, const Substitution& meanings) {
-  ColumnSet known;
-  for (const auto& entry : meanings) known.insert(entry.first);
-  Exprs translated;
-  for (const ExprPtr& condition : conditions_on(conditions, known)) {
-    const ExprPtr term = substitute(condition, meanings);
-    if (has_more_nodes_than(term, kMaxConditionNodes) ||
-        count_references(term) > std::max(count_references(condition), kMaxMultipliedReferences)) {
-      continue;
-    }
-    add_conjuncts(term, translated);
-  }
-  return translated;
-}
-
-bool rejects_nulls(const ExprPtr& condition) {
-  const ExprPtr result = replace(condition, [](const ExprPtr& node) {
-    return node->as<ColumnRef>() ? make_constant(node->type) : nullptr;
-  });
-  return constant_of(result) && !is_true(result);
-}
-
-/// Conditions that all rows of the plan meet, as far as its nearest filters tell.
-void add_guarantees(const Plan& plan, Exprs& conditions) {
-  if (const auto* filter = plan.as<Filter>()) add_pure_conjuncts(filter->condition, conditions);
-  if (plan.as<Filter>() || plan.as<Project>()) add_guarantees(*plan.inputs[0], conditions);
-}
-
-/// What `facts` imply of the columns of `side`, through equalities too.
-Exprs implied_for(const Plan& side, const Exprs& facts) {
-  std::unordered_multimap<ColumnId, ColumnId> equal_to;
-  for (const ExprPtr& fact : facts) {
-    if (!fact->is(Operator::Equal) || fact->arguments[0]->type.is_floating()) continue;
-    const auto* a = fact->arguments[0]->as<ColumnRef>();
-    const auto* b = fact->arguments[1]->as<ColumnRef>();
-    if (a && b) equal_to.insert({{a->id, b->id}, {b->id, a->id}});
-  }
-  Substitution meanings;
-  for (const Column& column : side.output) meanings[column.id] = make_reference(column);
-  for (const Column& column : side.output) {
-    for (std::vector<ColumnId> open{column.id}; !open.empty();) {
-      auto [at, end] = equal_to.equal_range(open.back());
-      for (open.pop_back(); at != end; ++at) {
-        if (meanings.emplace(at->second, make_reference(column)).second) open.push_back(at->second);
-      }
-    }
-  }
-  ExprIndex seen;
-  Exprs implied = translate(facts, meanings);
-  std::erase_if(implied, [&](const ExprPtr& condition) {
-    const bool trivial = condition->is(Operator::Equal) &&
-                         ExprEqual{}(condition->arguments[0], condition->arguments[1]);
-    return trivial || !seen.emplace(condition, 0).second;
-  });
-  return implied;
-}
 
 bool is_inner_join(const Plan& plan) {
   return plan.as<Join>() && plan.as<Join>()->kind == Join::Kind::Inner;
@@ -104,29 +17,37 @@ bool is_inner_join(const Plan& plan) {
 
 class Pruner {
  public:
-  explicit Pruner(const AnalyzerContext& context) : context_(context) {}
+  Pruner(const Plan& root, const AnalyzerContext& context)
+      : context_(context), dimensions_(root, context) {}
 
   PlanPtr prune(const PlanPtr& original, Exprs conditions) {
     if (original->as<Values>() || original->as<Spool>()) return original;
-    Plan plan = *original;
-    for_each_expression(plan, [&](ExprPtr& expression) {
+    const auto plan = std::make_shared<Plan>(*original);
+    if (plan->as<Scan>()) {
+      dimensions_.record(original, conditions);
+      scans_.emplace_back(plan, std::move(conditions));
+      return plan;
+    }
+    for_each_expression(*plan, [&](ExprPtr& expression) {
       expression = replace_subqueries(
           expression, [&](const Subquery& subquery) { return prune(subquery.plan, {}); });
     });
-    if (auto* scan = std::get_if<Scan>(&plan.node)) {
-      prune_scan(*scan, plan.output, conditions, context_);
-    } else if (const auto* filter = plan.as<Filter>()) {
-      add_pure_conjuncts(filter->condition, conditions);
-      return filter_rest(prune(plan.inputs[0], std::move(conditions)), filter->condition);
-    } else if (plan.as<Join>()) {
-      refuse_cartesian_product(*original, conditions);
-      prune_join(plan, conditions);
-    } else {
-      for (PlanPtr& input : plan.inputs) {
-        input = prune(input, conditions_for(*input, plan, conditions));
-      }
+    if (plan->as<Join>()) refuse_cartesian_product(*original, conditions);
+    std::vector<Exprs> given = input_conditions(
+        *plan, std::move(conditions), std::bind_front(&DimensionKeys::add_facts, &dimensions_));
+    for (size_t i = 0; i < given.size(); ++i) {
+      plan->inputs[i] = prune(plan->inputs[i], std::move(given[i]));
     }
-    return make_plan(std::move(plan));
+    const auto* filter = plan->as<Filter>();
+    return filter ? filter_rest(plan->inputs[0], filter->condition) : plan;
+  }
+
+  /// Comes last, since one scan's partitions may depend on another's conditions.
+  void choose_partitions() {
+    for (const auto& [plan, conditions] : scans_) {
+      prune_scan(std::get<Scan>(plan->node), plan->output, dimensions_.resolve(*plan, conditions),
+                 context_);
+    }
   }
 
  private:
@@ -144,48 +65,6 @@ class Pruner {
       return is_pure(term) && refers_only_to(term, keys) && !can_fail(term);
     });
     return make_filter(input, make_predicate(Operator::And, std::move(terms)));
-  }
-
-  static Exprs conditions_for(const Plan& input, const Plan& plan, const Exprs& conditions) {
-    if (const auto* limit = plan.as<Limit>()) {
-      return limit->count == 0 ? Exprs{make_boolean(false)} : Exprs{};
-    }
-    if (conditions.empty() || plan.as<Transform>()) return {};
-    if (const auto* window = plan.as<Window>()) {
-      return conditions_on(conditions, common_partition_columns(*window));
-    }
-    Substitution meanings;
-    if (const auto* project = plan.as<Project>()) {
-      for (size_t i = 0; i < plan.output.size(); ++i) {
-        const ExprPtr& value = project->expressions[i];
-        if (!has_more_nodes_than(value, kMaxInlinedNodes) && is_pure(value)) {
-          meanings[plan.output[i].id] = value;
-        }
-      }
-    } else if (const auto* aggregate = plan.as<Aggregate>()) {
-      for (size_t i = 0; i < aggregate->keys.size() && aggregate->grouping_sets.empty(); ++i) {
-        meanings[plan.output[i].id] = make_reference({aggregate->keys[i], "", plan.output[i].type});
-      }
-    } else {
-      // The other nodes start their output with the input's columns, or their like.
-      for (size_t i = 0; i < input.output.size(); ++i) {
-        meanings[plan.output[i].id] = make_reference(input.output[i]);
-      }
-    }
-    return translate(conditions, meanings);
-  }
-
-  static ColumnSet common_partition_columns(const Window& window) {
-    std::optional<ColumnSet> common;
-    for (const WindowCall& call : window.calls) {
-      ColumnSet own;
-      for (const ExprPtr& key : call.partition_by) {
-        const auto* column = key->as<ColumnRef>();
-        if (column && (!common || common->contains(column->id))) own.insert(column->id);
-      }
-      common = std::move(own);
-    }
-    return common.value_or(ColumnSet{});
   }
 
   /// Adds the inputs and conditions of a nest of inner joins, which may run in any order.
@@ -229,59 +108,19 @@ class Pruner {
     }
   }
 
-  void prune_join(Plan& plan, const Exprs& conditions) {
-    using Kind = Join::Kind;
-    const Join& join = *plan.as<Join>();
-    Exprs on;
-    add_pure_conjuncts(join.condition, on);
-
-    std::array<Exprs, 2> given;
-    for (size_t side = 0; side < 2; ++side) {
-      const Plan& input = *plan.inputs[side];
-      const Plan& other = *plan.inputs[1 - side];
-      const Kind keeps_this = side == 0 ? Kind::Left : Kind::Right;
-      const Kind keeps_other = side == 0 ? Kind::Right : Kind::Left;
-      // Whether its rows appear without a match, and whether NULLs take their place without one.
-      const bool preserved = join.kind == keeps_this || join.kind == Kind::Full ||
-                             (join.kind == Kind::Anti && side == 0);
-      const bool padded = join.kind == keeps_other || join.kind == Kind::Full;
-      Exprs facts = conditions;
-      if (padded) {
-        facts = conditions_on(conditions, output_ids(input));
-        std::erase_if(facts, std::not_fn(rejects_nulls));
-      }
-      if (!preserved) {
-        if (padded) {
-          const Exprs of_other = conditions_on(conditions, output_ids(other));
-          facts.insert(facts.end(), of_other.begin(), of_other.end());
-        }
-        facts.insert(facts.end(), on.begin(), on.end());
-        add_guarantees(other, facts);
-      }
-      given[side] = implied_for(input, facts);
-    }
-    for (size_t side = 0; side < 2; ++side) {
-      plan.inputs[side] = prune(plan.inputs[side], std::move(given[side]));
-    }
-  }
-
   const AnalyzerContext& context_;
+  DimensionKeys dimensions_;
+  std::vector<std::pair<std::shared_ptr<Plan>, Exprs>> scans_;
   std::unordered_set<const Plan*> checked_joins_;
 };
 
 }  // namespace
 
-Exprs conditions_on(const Exprs& conditions, const ColumnSet& columns) {
-  Exprs implied;
-  for (const ExprPtr& condition : conditions) {
-    const ExprPtr weaker = weaken(condition, columns);
-    if (!is_true(weaker)) add_conjuncts(weaker, implied);
-  }
-  return implied;
-}
-
 PlanPtr prune_scans(const PlanPtr& plan, const AnalyzerContext& context) {
-  return Pruner(context).prune(plan, {});
+  Pruner pruner(*plan, context);
+  PlanPtr pruned = pruner.prune(plan, {});
+  pruner.choose_partitions();
+  return pruned;
 }
 
 }  // namespace skep::plan
