@@ -4,6 +4,7 @@
 #include "engine/database.h"
 #include "engine/distribution.h"
 #include "engine/execution.h"
+#include "engine/shared_plan.h"
 #include "engine/sink.h"
 #include "engine/spool.h"
 #include "engine/vectors.h"
@@ -13,9 +14,11 @@ namespace {
 
 class QueryStream final : public RowStream {
  public:
-  QueryStream(duck::DatabaseInstance& database, plan::PlanPtr plan, const RunContext& context)
-      : plan_(std::move(plan)), types_(output_types(*plan_)), execution_(database, context) {
-    execution_.start(*plan_);
+  QueryStream(duck::DatabaseInstance& database, SharedPlan shared)
+      : shared_(std::move(shared)),
+        types_(output_types(*shared_.plan)),
+        execution_(database, shared_.context) {
+    execution_.start(*shared_.plan);
   }
 
   std::optional<Batch> next() override {
@@ -25,7 +28,7 @@ class QueryStream final : public RowStream {
   }
 
  private:
-  plan::PlanPtr plan_;
+  SharedPlan shared_;
   std::vector<Type> types_;
   Execution execution_;
   duck::unique_ptr<duck::DataChunk> chunk_;
@@ -139,7 +142,8 @@ Engine::~Engine() = default;
 
 std::unique_ptr<RowStream> Engine::query(const plan::PlanPtr& plan, const RunContext& context) {
   if (plan->as<plan::Values>()) return std::make_unique<ValuesStream>(plan);
-  return std::make_unique<QueryStream>(database_->instance(context), plan, context);
+  return std::make_unique<QueryStream>(database_->instance(context),
+                                       SharedPlan(*this, plan, context));
 }
 
 void Engine::run(const plan::PlanPtr& plan, const std::function<BatchHandler()>& new_handler,
@@ -150,13 +154,15 @@ void Engine::run(const plan::PlanPtr& plan, const std::function<BatchHandler()>&
 
 std::vector<WrittenFile> Engine::write(const plan::PlanPtr& plan, const SinkTarget& target,
                                        const RunContext& context) {
-  return write_files(database_->instance(context), plan, target, context);
+  const SharedPlan shared(*this, plan, context);
+  return write_files(database_->instance(context), shared.plan, target, shared.context);
 }
 
 plan::PlanPtr Engine::spool(const plan::PlanPtr& plan, const RunContext& context) {
   duck::DatabaseInstance& database = database_->instance(context);
   Spooler spooler(database, *plan);
-  Execution(database, context).run(*plan, spooler);
+  const SharedPlan shared(*this, plan, context);
+  Execution(database, shared.context).run(*shared.plan, spooler);
 
   auto rows = std::make_shared<CollectedRows>();
   rows->collection = spooler.take();

@@ -5,6 +5,7 @@
 #include "engine/spool.h"
 #include "engine/table_scan.h"
 #include "engine/vectors.h"
+#include "plan/trees.h"
 
 namespace skep::engine {
 namespace {
@@ -311,6 +312,11 @@ Lowering::Query Lowering::window(const plan::Window& node, const plan::Plan& pla
   // Few rows arrive in a fixed order. Breaking ties by it gives the same answer on every run, and
   // the one that Hive gives on a small sample.
   uint64_t rows = 0;
+  plan::for_each_node(plan, [&](const plan::Plan& part) {
+    const auto* spool = part.as<plan::Spool>();
+    const auto* collected = spool ? dynamic_cast<const CollectedRows*>(spool->rows.get()) : nullptr;
+    if (collected) rows += collected->collection->Count();
+  });
   for (const SourcePtr& input : std::span(sources_).subspan(first_source)) {
     rows += input->estimated_rows();
   }
