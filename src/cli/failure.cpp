@@ -45,7 +45,10 @@ std::string Failure::report() const {
 
 Failure locate_failure(const Error& error, std::string_view source,
                        const sql::ScriptStatement& statement, std::optional<size_t> offset) {
-  Failure failure{error.kind(), error.what()};
+  Failure failure{.kind = error.kind(),
+                  .message = error.what(),
+                  .line = statement.line,
+                  .column = statement.column};
   if (!offset) {
     if (!source.empty()) failure.place = fmt::format("{}, line {}", source, statement.line);
     return failure;
@@ -60,6 +63,8 @@ Failure locate_failure(const Error& error, std::string_view source,
   const size_t column = (line_start == 0 ? statement.column : 1) + utf8::length(before);
   failure.place =
       fmt::format("{}{}line {}, column {}", source, source.empty() ? "" : ", ", line, column);
+  failure.line = line;
+  failure.column = column;
   failure.excerpt = excerpt(line, before, after);
   return failure;
 }

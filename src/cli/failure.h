@@ -15,6 +15,8 @@ struct Failure {
   std::string message;
   std::string place;    // "job.hql, line 3, column 8"
   std::string excerpt;  // The line, and a caret under the column.
+  size_t line = 0;
+  size_t column = 0;
 
   /// What the user is shown, from "FAILED:" on.
   std::string report() const;
