@@ -1,7 +1,6 @@
 #include "cli/failure.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "cli/display.h"
 #include "common/utf8.h"
@@ -67,20 +66,6 @@ Failure locate_failure(const Error& error, std::string_view source,
   failure.column = column;
   failure.excerpt = excerpt(line, before, after);
   return failure;
-}
-
-Error current_error() {
-  try {
-    throw;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return {ErrorKind::User, "out of memory"};
-  } catch (const std::filesystem::filesystem_error& error) {
-    return {ErrorKind::User, fmt::format("{}: {}", error.path1().string(), error.code().message())};
-  } catch (const std::exception& error) {
-    return {ErrorKind::Internal, error.what()};
-  }
 }
 
 }  // namespace skep::cli

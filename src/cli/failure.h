@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "common/error.h"
+#include "common/current_error.h"
 #include "sql/script.h"
 
 namespace skep::cli {
@@ -26,8 +26,5 @@ struct Failure {
 /// statement's text.
 Failure locate_failure(const Error& error, std::string_view source,
                        const sql::ScriptStatement& statement, std::optional<size_t> offset);
-
-/// The exception that is being handled, as an Error.
-Error current_error();
 
 }  // namespace skep::cli

@@ -11,9 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const Setting kTimeout{"hive.query.timeout.seconds", SettingType::Duration, "0s",
-                       "Cancel a statement that runs longer than this. 0 is no limit."};
-
 std::string progress_line(Backend& backend, std::chrono::duration<double> elapsed) {
   constexpr size_t kBarWidth = 30;
   const engine::Progress& progress = backend.progress();
@@ -36,8 +33,8 @@ std::string progress_line(Backend& backend, std::chrono::duration<double> elapse
 }  // namespace
 
 Watcher::Watcher(Backend& backend, bool draw)
-    : backend_(backend), draw_(draw), limit_(backend.settings().milliseconds(kTimeout)) {
-  if (draw_ || limit_ > 0ms || backend.is_remote()) {
+    : backend_(backend), draw_(draw), limit_(backend.settings()) {
+  if (draw_ || limit_.is_set() || backend.is_remote()) {
     thread_ = std::jthread(std::bind_front(&Watcher::watch, this));
   }
 }
@@ -49,7 +46,7 @@ void Watcher::watch(const std::stop_token& stop) {
   std::condition_variable_any never;
   while (!never.wait_for(lock, stop, 100ms, [&] { return stop.stop_requested(); })) {
     const auto elapsed = std::chrono::steady_clock::now() - start;
-    if (limit_ > 0ms && elapsed >= limit_) {
+    if (limit_.passed(elapsed)) {
       timed_out_ = true;
       backend_.progress().cancelled = true;
     }
@@ -62,10 +59,7 @@ void Watcher::watch(const std::stop_token& stop) {
 }
 
 void Watcher::check_timeout() const {
-  if (timed_out_) {
-    fail("the statement ran longer than {} s ({})", std::chrono::duration<double>(limit_).count(),
-         kTimeout.name);
-  }
+  if (timed_out_) throw limit_.error();
 }
 
 }  // namespace skep::cli

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "cli/backend.h"
+#include "driver/time_limit.h"
 
 namespace skep::cli {
 
@@ -23,7 +24,7 @@ class Watcher {
 
   Backend& backend_;
   bool draw_;
-  std::chrono::milliseconds limit_;
+  driver::TimeLimit limit_;
   std::atomic<bool> timed_out_{false};
   std::jthread thread_;
 };
