@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "plan/rewrite/rewrite.h"
+#include "plan/row_functions.h"
 #include "plan/settings.h"
 
 namespace skep::plan {
@@ -64,9 +65,10 @@ void DimensionKeys::add_facts(const Plan& other, Exprs& facts) const {
       const auto* key = side->as<ColumnRef>();
       if (!key || !columns.contains(key->id) || !dimensions_.contains(key->id)) continue;
       // The equality itself carries this over to the other column. It holds for any value so far.
+      const Origin always{.kind = Origin::Kind::Expression, .body = make_boolean(true)};
       facts.push_back(std::make_shared<Expr>(
-          make_row_call(std::string(kPlaceholder), TypeKind::Boolean, {side, make_bigint(key->id)},
-                        [](std::span<const Value>) { return Value::of_bool(true); })));
+          make_defined_call(std::string(kPlaceholder), TypeKind::Boolean,
+                            {side, make_bigint(key->id)}, std::make_shared<Origin>(always))));
     }
   }
 }
