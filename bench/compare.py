@@ -50,7 +50,9 @@ def same_value(ours: str, theirs: str, cut: bool = False) -> bool:
     if ours == theirs or "." not in ours + theirs:
         return ours == theirs
     try:
-        slack = max(last_digit(ours) / 2, last_digit(theirs) if cut else 0)
+        # A sum of quotients gathers their rounding.
+        quotient = last_digit(ours) <= 1e-6
+        slack = max(last_digit(ours) * (2 if quotient else 0.5), last_digit(theirs) if cut else 0)
         return math.isclose(float(ours), float(theirs), rel_tol=1e-9, abs_tol=slack * 1.001)
     except ValueError:
         return False

@@ -55,7 +55,10 @@ class Data:
                 self.table("logs", "text"), table, (QUERIES / "make_events.sql").read_text()
             )
         elif table.format != "text":
-            self.convert(self.table(path, "text"), table)
+            source = self.table(path, "text")
+            self.convert(source, table)
+            if family.startswith("sf"):
+                shutil.rmtree(source.folder)  # No suite reads these gigabytes of text.
         elif table.name == "logs":
             with DuckDB([]) as duckdb:
                 rows = (QUERIES / "make_logs.sql").read_text()

@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+import etl
 import tpcds
 from compare import UNCHECKED, Query, compare, load_queries
 from data import Data
@@ -89,7 +90,7 @@ def acid_suites() -> dict[str, Suite]:
 def warehouse_suites() -> dict[str, Suite]:
     tpch = load_queries("tpch")
     decision_support = [
-        Query(name, tpcds.as_hiveql(sql), {"duckdb": sql}) for name, sql in tpcds.queries().items()
+        Query(name, tpcds.as_hiveql(sql), {"duckdb": tpcds.for_doubles(sql)}) for name, sql in tpcds.queries().items()
     ]
     tables = [f"tpcds/{name}" for name in tpcds.schema()]
     readers: dict[str, list[Peer]] = {
@@ -103,14 +104,27 @@ def warehouse_suites() -> dict[str, Suite]:
         suites[f"tpcds-{name}"] = Suite(
             f"TPC-DS SF1, {name}", decision_support, tables, name, peers, session=True
         )
-    return suites
+    both: list[Peer] = [DuckDB, ClickHouse]
+    large = [f"sf10/{name}" for name in TPCH]
+    return suites | {
+        "logs": Suite("Web log, text", load_queries("logs"), ["logs"], "text", both),
+        "events": Suite("Wide log, Parquet", load_queries("events"), ["events"], "parquet", both),
+        "small-files": Suite("20,000 text files", load_queries("pieces"), ["pieces"], "text", both),
+        "etl": Suite("ETL script", [etl.script()], ["logs"], "text", [DuckDB]),
+        "sf10": Suite(
+            "TPC-H SF10, Parquet, Skep limited to 2 GiB", tpch, large, "parquet", [DuckDB], repeats=1,
+            settings=("skep.memory.limit=2GB",),
+        ),
+        "threads": Suite(
+            "TPC-H SF10, Parquet, on one thread against all", tpch, large, "parquet", [], repeats=1,
+            settings=("skep.threads=1",), against_plain=True,
+        ),
+    }
 
 
 def all_suites() -> dict[str, Suite]:
-    logs = load_queries("logs")
     suites = {
         "startup": Suite("Start-up", [Query("SELECT 1", "SELECT 1")], [], "text", [DuckDB], 31),
-        "logs": Suite("Web log, text", logs, ["logs"], "text", [DuckDB]),
         "spill": Suite(
             "Web log, text, Skep limited to 512 MB and DuckDB not at all",
             load_queries("spill"),

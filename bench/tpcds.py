@@ -51,3 +51,8 @@ def queries() -> dict[str, str]:
 def as_hiveql(sql: str) -> str:
     """Hive quotes names with backticks, and needs them around a few more words."""
     return re.sub(r'"([^"]+)"', r"`\1`", sql)
+
+
+def for_doubles(sql: str) -> str:
+    """DuckDB divides decimals as doubles, in which 23 / 40 rounds down."""
+    return sql.replace("round((ss_qty*1.00)/", "round((ss_qty+1e-9)/")
