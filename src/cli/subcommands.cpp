@@ -1,5 +1,6 @@
 #include "cli/subcommands.h"
 
+#include "cli/check_command.h"
 #include "cli/manual.h"
 #include "cli/output.h"
 #include "cli/run_command.h"
@@ -47,6 +48,18 @@ void add_test(CLI::App& app, Options& options) {
   command->add_option("-j,--jobs", test.jobs, "Files to run at once (default: one for each core)");
   command->add_option("--timeout", test.timeout_seconds, "Seconds that one file may take")
       ->capture_default_str();
+}
+
+void add_check(CLI::App& app, Options& options) {
+  CLI::App* command =
+      app.add_subcommand("check", "Tell whether scripts would run, without running them");
+  auto& check = on_chosen<CheckOptions>(command, options, check_command);
+  command->add_option("PATH", check.paths, "Scripts, or folders to search for them")
+      ->required()
+      ->check(CLI::ExistingPath);
+  command->add_flag("--json", check.json, "Print the report as JSON");
+  command->add_flag("--lineage,!--no-lineage", check.lineage, "Whether to report lineage");
+  command->add_flag("--isolated", check.isolated, "Start from an empty metastore");
 }
 
 void add_import(CLI::App& app, Options& options) {
@@ -148,6 +161,7 @@ void add_subcommands(CLI::App& app, Options& options) {
   add_serve(app, options);
   add_user(app, options);
   add_import(app, options);
+  add_check(app, options);
   add_test(app, options);
   add_task(app, options);
   add_pages(app, options);

@@ -95,13 +95,7 @@ std::string plan_as_json(const std::vector<std::string>& lines) {
 }
 
 Result run_explain(Session& session, const sql::Explain& explain) {
-  // The other options choose among views of Hive's own plans, where Skep has one.
-  constexpr std::string_view kRefused[] = {"locks", "ddl", "ast"};
-  for (const std::string& option : explain.options) {
-    if (std::ranges::find(kRefused, option) != std::end(kRefused)) {
-      unsupported("EXPLAIN {} is not supported; use plain EXPLAIN", to_upper(option));
-    }
-  }
+  check_explain_options(explain);
   const bool dependency = std::ranges::count(explain.options, "dependency") > 0;
   const bool analyze = std::ranges::count(explain.options, "analyze") > 0;
   const auto show = [&](std::vector<std::string> lines) {
@@ -121,12 +115,22 @@ Result run_explain(Session& session, const sql::Explain& explain) {
   return show({"The statement runs no query, so it has no plan."});
 }
 
+}  // namespace
+
 bool explains_authorization(const sql::Statement& statement) {
   const auto* explain = std::get_if<sql::Explain>(&statement.node);
   return explain && std::ranges::count(explain->options, "authorization") > 0;
 }
 
-}  // namespace
+void check_explain_options(const sql::Explain& explain) {
+  // The other options choose among views of Hive's own plans, where Skep has one.
+  constexpr std::string_view kRefused[] = {"locks", "ddl", "ast"};
+  for (const std::string& option : explain.options) {
+    if (std::ranges::find(kRefused, option) != std::end(kRefused)) {
+      unsupported("EXPLAIN {} is not supported; use plain EXPLAIN", to_upper(option));
+    }
+  }
+}
 
 Result run_statement(Session& session, const sql::Statement& statement) {
   if (const auto* explain = std::get_if<sql::Explain>(&statement.node)) {

@@ -15,6 +15,9 @@ Result dispatch(Session& session, std::string_view text);
 /// None unless `text` is SET or RESET.
 std::optional<Result> run_setting_command(Session& session, std::string_view text);
 sql::Statement parse(Session& session, std::string_view text);
+bool explains_authorization(const sql::Statement& statement);
+/// Fails on the forms of EXPLAIN that Skep refuses.
+void check_explain_options(const sql::Explain& explain);
 Result run_statement(Session& session, const sql::Statement& statement);
 
 }  // namespace skep::driver

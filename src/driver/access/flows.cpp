@@ -48,7 +48,7 @@ Flows flows_of(Session& session, const sql::Insert& insert) {
 
 Flows flows_of(Session& session, const sql::Ddl& definition) {
   const auto fills = [&](const sql::TableName& name, const sql::Query& query) -> Flows {
-    return {flow_to(fmt::format("{}.{}", database_of(session, name), name.name),
+    return {flow_to(full_name(session, name),
                     session.analyzer().table_source(query))};
   };
   return std::visit(
@@ -70,7 +70,7 @@ Flows flows_of(Session& session, const sql::Ddl& definition) {
             for (const sql::ViewColumn& column : create.columns) names.push_back(column.name);
             plan::ViewDefinition view =
                 session.analyzer().view(*create.query, create.query_text, names);
-            Flow flow{fmt::format("{}.{}", database_of(session, create.name), create.name.name),
+            Flow flow{full_name(session, create.name),
                       {},
                       std::move(view.plan)};
             for (const Field& column : view.columns) flow.columns.push_back(column.name);

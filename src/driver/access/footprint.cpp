@@ -386,6 +386,18 @@ class Tracer {
     const catalog::TablePtr table = find_table(session_, alter_->name);
     creates(rename.to, table && table->temporary ? kSee : kCreate,
             alter_->kind != sql::ObjectKind::View);
+    if (table && leaves_folder_behind(*table)) admin("a rename that leaves the table's folder");
+  }
+  /// A later table of the old name would get that folder too, and so show its rows in this one.
+  bool leaves_folder_behind(catalog::Table table) {
+    if (table.temporary || table.type == catalog::TableType::View) return false;
+    const auto is_at_default = [&] {
+      return table.storage.location == session_.warehouse().default_location(table);
+    };
+    if (is_at_default()) return !catalog::owns_files(table);
+    const bool external = table.type == catalog::TableType::External;
+    table.type = external ? catalog::TableType::Managed : catalog::TableType::External;
+    return is_at_default();
   }
   void change(const alter::SetProperties& set) {
     alters_table_or_view("PROPERTIES");

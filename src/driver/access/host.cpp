@@ -39,14 +39,14 @@ constexpr std::string_view kHarmlessSettings =
     "hive.parquet.write.int64.timestamp hive.query.timeout.seconds "
     "hive.resultset.use.unique.column.names hive.server2.thrift.resultset.default.fetch.size "
     "hive.session.silent hive.stats.autogather hive.strict.checks.* "
-    "hive.strict.timestamp.conversion hive.support.quoted.identifiers hive.tez.bucket.pruning "
+    "hive.strict.timestamp.conversion hive.support.quoted.identifiers hive.tez.*.pruning "
     "hive.typecheck.on.insert hive.variable.substitute mapred.output.compression.* "
     "mapred.reduce.tasks mapreduce.job.reduces mapreduce.output.fileoutputformat.compress.* "
     "orc.bloom.filter.* orc.compress orc.compression.strategy orc.create.index "
     "orc.dictionary.key.threshold orc.proleptic.* orc.row.index.stride "
     "orc.stripe.size orc.write.format parquet.block.size parquet.bloom.filter.enabled "
     "parquet.compression parquet.enable.dictionary parquet.page.size "
-    "parquet.writer.version skep.cli.output.format skep.listings.for.shell";
+    "parquet.writer.version skep.cache skep.cli.output.format skep.listings.for.shell";
 /// Formats read these too, though they are not declared: other names, and options for one column.
 constexpr std::string_view kHarmlessAliases =
     "hive.exec.orc.* parquet.bloom.filter.enabled#* hive.server2.thrift.resultset.*";

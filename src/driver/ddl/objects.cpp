@@ -37,6 +37,10 @@ const std::string& database_of(const Session& session, const sql::TableName& nam
   return name.database.empty() ? session.database() : name.database;
 }
 
+std::string full_name(const Session& session, const sql::TableName& name) {
+  return fmt::format("{}.{}", database_of(session, name), name.name);
+}
+
 catalog::Database database_named(Session& session, const sql::Name& name) {
   if (name.empty()) return session.guard().database(session.database());
   return locate_errors(name.offset, [&] { return session.guard().database(name.text); });

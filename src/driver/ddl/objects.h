@@ -17,6 +17,8 @@ namespace skep::driver {
 extern const Setting kDropIgnoresMissing;
 
 const std::string& database_of(const Session& session, const sql::TableName& name);
+/// "database.table"
+std::string full_name(const Session& session, const sql::TableName& name);
 /// The session's own for an empty name.
 catalog::Database database_named(Session& session, const sql::Name& name);
 catalog::TablePtr table_named(Session& session, const sql::TableName& name);

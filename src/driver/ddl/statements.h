@@ -22,6 +22,8 @@ void run(Session& session, const sql::DropTable& statement);
 // views.cpp
 void run(Session& session, const sql::CreateView& statement);
 void run(Session& session, const sql::CreateMaterializedView& statement);
+catalog::Table define_materialized_view(Session& session,
+                                        const sql::CreateMaterializedView& statement);
 void rebuild(Session& session, const sql::TableName& name);
 void set_rewrite(Session& session, catalog::Table& view, bool enabled);
 

@@ -61,7 +61,7 @@ void copy_definition(catalog::Table& table, const catalog::Table& model, bool ke
 void infer_from_file(Session& session, const sql::CreateTable::LikeFile& like,
                      catalog::StorageDescriptor& descriptor) {
   const std::string path = storage::qualify(like.path, session.settings());
-  const auto file_system = session.warehouse().file_system(path);
+  const auto file_system = storage::file_system_for(path, session.settings());
   const std::optional<storage::FileInfo> info = file_system->stat(path);
   if (!info || info->is_directory) fail("LIKE FILE needs a file, and {} is not one", path);
   const std::shared_ptr<const storage::InputFile> file = file_system->open(*info);

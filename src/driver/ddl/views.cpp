@@ -134,8 +134,8 @@ void run(Session& session, const sql::CreateView& statement) {
   transaction.commit();
 }
 
-void run(Session& session, const sql::CreateMaterializedView& statement) {
-  if (table_exists_already(session, statement.name, statement.if_not_exists)) return;
+catalog::Table define_materialized_view(Session& session,
+                                        const sql::CreateMaterializedView& statement) {
   const plan::ViewDefinition definition =
       session.analyzer().view(*statement.query, statement.query_text);
   if (definition.reads.empty()) fail("A materialized view must read a table");
@@ -160,7 +160,12 @@ void run(Session& session, const sql::CreateMaterializedView& statement) {
   record_columns(view, kDistributeColumns,
                  clustered ? statement.clustered_on : statement.distributed_on);
   record_columns(view, kSortColumns, clustered ? statement.clustered_on : statement.sorted_on);
+  return view;
+}
 
+void run(Session& session, const sql::CreateMaterializedView& statement) {
+  if (table_exists_already(session, statement.name, statement.if_not_exists)) return;
+  const catalog::Table view = define_materialized_view(session, statement);
   with_view_rows(view, statement.query->offset, [&](const sql::Query& rows) {
     create_table_as(session, statement.name, rows, [&](const auto&) { return view; });
   });
