@@ -18,15 +18,14 @@ export class ScriptRun {
     this.statements = statements;
   }
 
-  /** `session` gives the id of the session to use. Never throws: an error becomes a result. */
-  async run(session, onchange) {
+  /** `start` gives the id of a text's result. Never throws: an error becomes a result. */
+  async run(start, onchange) {
     for (const statement of this.statements) {
       const result = { statement, state: "running" };
       this.results.push(result);
       onchange(result);
       try {
-        const { id } = await post("run", { session: await session(), text: statement.text });
-        result.id = id;
+        result.id = await start(statement.text);
         if (this.#cancelled) await this.cancel();
         await follow(result, () => onchange(result));
       } catch (error) {

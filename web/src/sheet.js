@@ -10,6 +10,7 @@ import { ResultView, stateBadge } from "./result_view.js";
 import { ScriptRun, scriptOffset } from "./script_run.js";
 
 const GONE = 410;
+const LEAVES_NO_STATE = /^(select|with|from|insert|show|desc|describe|explain|use)\b/i;
 const CHANGES_CATALOG =
   /^(create|drop|alter|import|msck|grant|revoke|insert|load|truncate|from)\b/i;
 
@@ -23,7 +24,7 @@ function shortcuts() {
 }
 
 export class Sheet {
-  #session;
+  #session; // {id, hasState}
   #onchange;
   #editor;
   #current = null; // The ScriptRun under way.
@@ -99,7 +100,7 @@ export class Sheet {
 
   close() {
     this.cancel();
-    if (this.#session) post("sessions/close", { session: this.#session }).catch(() => {});
+    if (this.#session) post("sessions/close", { session: this.#session.id }).catch(() => {});
     this.#editor.destroy();
   }
 
@@ -139,9 +140,21 @@ export class Sheet {
     this.#onchange();
   }
 
-  async #openSession() {
-    this.#session ??= (await post("sessions", { database: this.database })).id;
-    return this.#session;
+  /** A session that has ended is replaced unasked only if nothing was lost with it. */
+  async #start(text) {
+    const isNew = !this.#session;
+    const session = this.#session ?? (await post("sessions", { database: this.database }));
+    this.#session = session;
+    try {
+      const { id } = await post("run", { session: session.id, text });
+      session.hasState ||= !LEAVES_NO_STATE.test(text);
+      return id;
+    } catch (error) {
+      if (error.status !== GONE) throw error;
+      this.#session = null;
+      if (isNew || session.hasState) throw error;
+      return this.#start(text);
+    }
   }
 
   /** Runs the statements that `prepare` gives, and returns the last result. */
@@ -152,15 +165,16 @@ export class Sheet {
       run.statements = await prepare();
       if (run.statements.length === 0) toast("There is no statement to run.");
       await run.run(
-        () => this.#openSession(),
-        (result) => this.#showLatest(run, result),
+        (text) => this.#start(text),
+        (result) => {
+          this.database = result.database ?? this.database;
+          this.#showLatest(run, result);
+        },
       );
     } catch (error) {
       fill(this.#output, h("div.messages", {}, errorBox(error.message)));
     }
     const last = run.results.at(-1);
-    if (last?.error?.status === GONE) this.#session = null;
-    this.database = run.results.findLast((result) => result.database)?.database ?? this.database;
     if (run.results.some(({ statement }) => CHANGES_CATALOG.test(statement.text))) {
       catalog.refresh();
     }

@@ -140,6 +140,8 @@ void Run::end(const Status& status) {
       session.call([&](driver::Session& state) { outcome["database"] = state.database(); });
     }
   }
+  grid_.buffer().shrink_to_fit();
+  csv_.buffer().shrink_to_fit();
   changes_ = sheet_->changes;
   outcome_ = std::make_shared<const Json>(std::move(outcome));
   ended_ = true;

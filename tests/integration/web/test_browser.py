@@ -269,6 +269,22 @@ class BrowserTest(unittest.TestCase):
         self.button("day=2025-03-25").click()
         expect(page.get_by_role("gridcell").nth(4)).to_have_text("2025-03-25")
 
+    def test_a_lost_session_is_reported_if_it_had_state(self):
+        def sign_in_again():
+            self.page.context.clear_cookies()
+            self.button("Refresh").click()
+            self.sign_in("admin", self.server.password)
+            expect(self.page.get_by_role("dialog")).to_have_count(0)
+
+        self.run_script("SELECT count(*) FROM products", "1 row")
+        sign_in_again()
+        self.run_script("CREATE TEMPORARY TABLE products (a INT)", "Done")
+        sign_in_again()
+        self.run_script("DROP TABLE products", "Failed")
+        expect(self.page.get_by_role("alert")).to_contain_text("session has ended")
+        self.run_script("SELECT count(*) FROM products", "1 row")
+        self.expect_cells("40")
+
     def test_tabs_have_their_own_sessions_and_outlive_a_reload(self):
         page = self.page
         self.run_script("USE default; CREATE TABLE fresh (a INT); SET x=1; SET x", "1 row")
