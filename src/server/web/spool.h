@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "server/http.h"
+#include "server/scratch_file.h"
 
 namespace skep::server::web {
 
@@ -13,9 +15,6 @@ class Spool {
  public:
   /// `folder` is local, and is used only if the bytes outgrow the buffer.
   explicit Spool(std::string folder) : folder_(std::move(folder)) {}
-  ~Spool();
-  Spool(const Spool&) = delete;
-  Spool& operator=(const Spool&) = delete;
 
   /// Append to it, and call `spill_if_full` now and then.
   std::string& buffer() { return buffer_; }
@@ -28,7 +27,7 @@ class Spool {
  private:
   std::string folder_;
   std::string buffer_;
-  int descriptor_ = -1;
+  std::unique_ptr<ScratchFile> file_;
   uint64_t spilled_ = 0;
 };
 
