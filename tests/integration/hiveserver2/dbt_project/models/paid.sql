@@ -1,0 +1,3 @@
+{{ config(materialized='view') }}
+
+select id, customer, amount, day from default.orders where amount > 0

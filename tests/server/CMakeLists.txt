@@ -1,0 +1,1 @@
+skep_python_test(server.serve test_serve.py)
