@@ -1,8 +1,5 @@
 #include "server/result_buffer.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "common/error.h"
 #include "server/settings.h"
 
@@ -14,17 +11,11 @@ constexpr uint64_t kWindowBytes = uint64_t{4} << 20;
 constexpr uint64_t kServerMemoryBytes = uint64_t{256} << 20;
 constexpr size_t kPageBytes = size_t{32} << 20;
 
-[[noreturn]] void fail_to_spill() {
-  fail("cannot keep unfetched rows in the scratch folder: {}",
-       std::generic_category().message(errno));
-}
-
 }  // namespace
 
 ResultBuffer::~ResultBuffer() {
   while (!entries_.empty()) drop_first();
   budget_.on_disk -= file_size_;
-  if (file_ >= 0) close(file_);
 }
 
 bool ResultBuffer::full() const {
@@ -45,14 +36,7 @@ void ResultBuffer::add(RowBlock block, const std::function<std::string()>& folde
 
 void ResultBuffer::spill(Entry& entry, const RowBlock& block,
                          const std::function<std::string()>& folder) {
-  if (file_ < 0) {
-    std::string path = folder();
-    std::filesystem::create_directories(path);
-    path += "/result-XXXXXX";
-    file_ = mkostemp(path.data(), O_CLOEXEC);
-    if (file_ < 0) fail_to_spill();
-    unlink(path.c_str());
-  }
+  if (!file_) file_ = std::make_unique<ScratchFile>(folder());
   const std::string saved = block.save();
   entry.file_offset = file_size_;
   entry.file_bytes = saved.size();
@@ -61,22 +45,13 @@ void ResultBuffer::spill(Entry& entry, const RowBlock& block,
     fail("the rows that clients have not fetched exceed {}; fetch sooner, or raise it",
          kMaxSpilledResults.name);
   }
-  for (std::string_view rest = saved; !rest.empty();) {
-    const ssize_t size = write(file_, rest.data(), rest.size());
-    if (size < 0) fail_to_spill();
-    rest.remove_prefix(size);
-  }
+  file_->append(saved);
 }
 
 std::shared_ptr<const RowBlock> ResultBuffer::load(const Entry& entry) const {
   if (entry.block) return entry.block;
   std::string saved(entry.file_bytes, '\0');
-  for (size_t done = 0; done < saved.size();) {
-    const ssize_t size = pread(file_, &saved[done], saved.size() - done,
-                               static_cast<off_t>(entry.file_offset + done));
-    if (size <= 0) fail_to_spill();
-    done += size;
-  }
+  file_->read(entry.file_offset, saved);
   return std::make_shared<const RowBlock>(saved);
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "server/row_block.h"
+#include "server/scratch_file.h"
 
 namespace skep::server {
 
@@ -59,7 +60,7 @@ class ResultBuffer {
   uint64_t rows_taken_ = 0;
   uint64_t bytes_added_ = 0;
   uint64_t bytes_taken_ = 0;
-  int file_ = -1;
+  std::unique_ptr<ScratchFile> file_;
   uint64_t file_size_ = 0;
 };
 
