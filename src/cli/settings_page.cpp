@@ -4,6 +4,7 @@
 
 #include "common/settings.h"
 #include "common/settings_refused.h"
+#include "driver/access/host.h"
 
 namespace skep::cli {
 namespace {
@@ -25,6 +26,8 @@ a bare number is in the default's unit. The standalone metastore's `metastore.NA
 
 Any name that is not on this page is accepted and can be read as `${hiveconf:NAME}`, but has no
 effect: Hive's other settings tune engines that Skep does not use.
+
+On a server, only the [admin role](security.md) can read or change a setting marked (Admin).
 
 ## Settings
 
@@ -65,6 +68,9 @@ std::string settings_page() {
     std::string meaning(setting->description);
     if (!setting->choices.empty())
       meaning += fmt::format(" One of {}.", code_list(setting->choices));
+    if (driver::access::reach_of_setting(setting->name) == driver::access::SettingReach::Guarded) {
+      meaning += " (Admin)";
+    }
     page += table_row(setting->name, code(setting->default_value), meaning);
   }
   page += kRefusedIntroduction;
