@@ -2,6 +2,7 @@
 
 #include "cluster/planner/planner.h"
 #include "cluster/process_runner.h"
+#include "engine/distribution.h"
 #include "engine/table_files.h"
 #include "plan/analyzer.h"
 
@@ -32,6 +33,7 @@ Inputs inputs_of(const Plan& plan, const engine::RunContext& context) {
       inputs.bytes += kept->rows->bytes;
     } else if (const auto* scan = node.as<Scan>()) {
       inputs.joins |= inputs.scans;
+      if (!tasks_can_read(*scan, context)) return;
       const bool reads_few =
           scan->one_row_per_partition || (scan->sample && scan->sample->unit == Sample::Unit::Rows);
       inputs.scans = true;
@@ -157,18 +159,28 @@ std::unique_ptr<engine::RowStream> Cluster::query(const PlanPtr& plan,
 
 std::vector<engine::WrittenFile> Cluster::write(const PlanPtr& plan,
                                                 const engine::SinkTarget& target,
-                                                const engine::RunContext& context) {
+                                                const engine::RunContext& context, Writer writer) {
   if (!takes(*plan, context)) return engine_.write(plan, target, context);
   Run run(engine_, *plan, context, application(context));
-  return run.stages.write(run.planner.rows_for(plan, target), target);
+  if (writer == Writer::Any && tasks_can_reach(target.folder, context)) {
+    return run.stages.write(run.planner.rows_for(plan, target), target);
+  }
+  // The sink must see the DISTRIBUTE BY that it is to follow.
+  const engine::Distribution spread = engine::distribution_of(plan, context.functions.settings);
+  PlanPtr rows = run.stages.finish(run.planner.rows_of(spread.plan));
+  if (spread.parts > 0) {
+    Distribute keys;
+    for (const Column& key : std::span(rows->output).last(spread.keys)) {
+      keys.keys.push_back(make_reference(key));
+    }
+    rows = make_selection(make_over(rows, std::move(keys)), plan->output);
+  }
+  return engine_.write(rows, target, context);
 }
 
 PlanPtr Cluster::spool(const PlanPtr& plan, const engine::RunContext& context) {
   if (!takes(*plan, context)) return engine_.spool(plan, context);
-  Run run(engine_, *plan, context, application(context));
-  const auto kept = std::make_shared<KeptRows>();
-  kept->rows = run.stages.keep(run.planner.rows_of(plan));
-  return make_spool(kept, plan->output);
+  return Run(engine_, *plan, context, application(context)).planner.keep(plan);
 }
 
 std::vector<std::string> Cluster::explain(const PlanPtr& plan, const engine::SinkTarget* target,

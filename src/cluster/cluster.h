@@ -9,6 +9,12 @@ namespace skep::cluster {
 
 struct Application;
 
+/// Who writes a plan's files.
+enum class Writer {
+  Any,
+  Driver,  // The folder is on the driver's machine alone.
+};
+
 class Cluster {
  public:
   explicit Cluster(engine::Engine& engine);
@@ -22,7 +28,7 @@ class Cluster {
                                            const engine::RunContext& context);
   std::vector<engine::WrittenFile> write(const plan::PlanPtr& plan,
                                          const engine::SinkTarget& target,
-                                         const engine::RunContext& context);
+                                         const engine::RunContext& context, Writer writer);
   plan::PlanPtr spool(const plan::PlanPtr& plan, const engine::RunContext& context);
 
   /// The lines of EXPLAIN: the stages as estimates have them, if it takes the plan. It starts no

@@ -148,8 +148,9 @@ std::unique_ptr<RowStream> Engine::query(const plan::PlanPtr& plan, const RunCon
 
 void Engine::run(const plan::PlanPtr& plan, const std::function<BatchHandler()>& new_handler,
                  const RunContext& context) {
-  Forwarder forwarder(*plan, new_handler);
-  Execution(database_->instance(context), context).run(*plan, forwarder);
+  const SharedPlan shared(*this, plan, context);
+  Forwarder forwarder(*shared.plan, new_handler);
+  Execution(database_->instance(context), shared.context).run(*shared.plan, forwarder);
 }
 
 std::vector<WrittenFile> Engine::write(const plan::PlanPtr& plan, const SinkTarget& target,

@@ -85,6 +85,26 @@ bool is_deterministic(const ExprPtr& expression) {
   });
 }
 
+bool may_differ_between_runs(const Plan& plan) {
+  return has_node(plan, [](const Plan& part) {
+    if (part.inputs.empty()) return false;
+    bool differs = part.as<Limit>() || part.as<Window>() || part.as<Transform>();
+    if (const auto* aggregate = part.as<Aggregate>()) {
+      differs = std::ranges::any_of(aggregate->calls,
+                                    [](auto& call) { return call.function->order_sensitive; });
+    }
+    Plan node{part.node};
+    for_each_expression(node, [&](const ExprPtr& value) { differs |= !is_deterministic(value); });
+    return differs;
+  });
+}
+
+bool has_node(const Plan& plan, const std::function<bool(const Plan&)>& test) {
+  bool found = false;
+  for_each_node(plan, [&](const Plan& node) { found = found || test(node); });
+  return found;
+}
+
 Exprs conjuncts_of(const ExprPtr& condition) {
   Exprs terms;
   if (condition) add_conjuncts(condition, terms);

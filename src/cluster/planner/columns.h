@@ -38,6 +38,10 @@ bool is_correlated(const plan::PlanPtr& plan);
 /// The columns from outside that an expression and its subqueries use.
 plan::ColumnSet free_columns(const plan::ExprPtr& expression);
 bool is_deterministic(const plan::ExprPtr& expression);
+/// Whether it uses chance, or the order in which rows happen to come.
+bool may_differ_between_runs(const plan::Plan& plan);
+/// In subqueries too.
+bool has_node(const plan::Plan& plan, const std::function<bool(const plan::Plan&)>& test);
 
 /// The terms of nested ANDs; none for null.
 plan::Exprs conjuncts_of(const plan::ExprPtr& condition);

@@ -4,9 +4,7 @@
 
 namespace skep::cluster {
 
-/// The inner join of `inputs` under pure `terms`, each of which uses two inputs or more. It always
-/// makes next the linked pair that gives the fewest rows.
-plan::PlanPtr order_joins(const std::vector<plan::PlanPtr>& inputs, const plan::Exprs& terms,
-                          Estimates& estimates);
+/// The inner join of `inputs`, in a cheap order, under pure `terms` that each use two or more.
+plan::PlanPtr order_joins(std::span<plan::PlanPtr> inputs, plan::Exprs terms, Estimates& estimates);
 
 }  // namespace skep::cluster

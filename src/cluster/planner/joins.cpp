@@ -235,7 +235,7 @@ void Planner::run_side(Built& side, const Layout& layout) {
 std::optional<Planner::Layout> Planner::bucket_layout(const Side& side) {
   PlanPtr plan = side.plan;
   while (plan->as<Filter>() || plan->as<Project>()) plan = plan->inputs[0];
-  if (!plan->as<Scan>()) return {};
+  if (!plan->as<Scan>() || !listings_.tasks_can_read(*plan->as<Scan>())) return {};
   Columns keys;
   for (const ExprPtr& key : side.keys) keys.push_back({id_of(key).value_or(UINT32_MAX)});
   return layout_of(scan(plan, {}), keys);
@@ -267,7 +267,9 @@ void Planner::split_hot_keys(std::array<Fragment, 2>& fragments,
     hottest = bytes;
     chosen = &fragments[i];
   }
-  if (chosen) chosen->divisions[0].splittable = chosen->divisions[0].leaves[0];
+  if (!chosen) return;
+  chosen->divisions[0].splittable = chosen->divisions[0].leaves[0];
+  chosen->notes.emplace_back("a hot key is split among tasks");
 }
 
 }  // namespace skep::cluster

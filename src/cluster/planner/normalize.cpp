@@ -51,10 +51,27 @@ bool has_correlated_subquery(const ExprPtr& term) {
   });
 }
 
+/// Only the first of these subqueries is large, and it can be shuffled by its key.
+ExprPtr in_as_exists(const Expr& in) {
+  const PlanPtr& rows = in.as<Subquery>()->plan;
+  const ExprPtr& value = in.arguments[0];
+  const ExprPtr item = make_reference(rows->output[0]);
+  const auto exists = [&](const ExprPtr& condition) {
+    return fold({TypeKind::Boolean, Subquery{SubqueryKind::Exists, make_filter(rows, condition)}});
+  };
+  const ExprPtr is_unknown = make_predicate(
+      Operator::Or,
+      {exists(make_predicate(Operator::IsNull, {item})),
+       all_of({make_predicate(Operator::IsNull, {value}), exists(make_boolean(true))})});
+  return make_predicate(Operator::Case,
+                        {exists(make_predicate(Operator::Equal, {value, item})), make_boolean(true),
+                         is_unknown, make_constant(TypeKind::Boolean), make_boolean(false)});
+}
+
 class Normalizer {
  public:
-  Normalizer(Estimates& estimates, NewColumns& new_columns)
-      : estimates_(estimates), new_columns_(new_columns) {}
+  Normalizer(Estimates& estimates, const Sizing& sizing, NewColumns& new_columns)
+      : estimates_(estimates), sizing_(sizing), new_columns_(new_columns) {}
 
   /// The plan's rows that pass the terms, which are deterministic.
   PlanPtr push(const PlanPtr& plan, Exprs terms) {
@@ -202,11 +219,25 @@ class Normalizer {
     return make_join(Join::Kind::Semi, input, push(subquery->plan, {}), all_of(comparisons));
   }
 
+  /// Whether it is an IN whose query is too large to broadcast, and gives the same rows each time.
+  bool is_large_in(const ExprPtr& node) {
+    const Subquery& subquery = *node->as<Subquery>();
+    if (subquery.kind != SubqueryKind::Any || subquery.comparison != Operator::Equal ||
+        node->arguments.size() != 1 || !is_pure(node->arguments[0]) ||
+        node->arguments[0]->type.is_nested() || is_correlated(subquery.plan) ||
+        may_differ_between_runs(*subquery.plan)) {
+      return false;
+    }
+    const double bytes = estimates_.rows(subquery.plan) * row_width(subquery.plan->output);
+    return sizing_.forced() || bytes > static_cast<double>(sizing_.broadcast_bytes());
+  }
+
   /// A join that comes here is not inner, and the analyzer leaves no subquery in its condition.
   PlanPtr compute_subqueries_first(Plan plan) {
     PlanPtr input = plan.inputs[0];
     const std::function<ExprPtr(const ExprPtr&)> hoist = [&](const ExprPtr& node) -> ExprPtr {
       if (!node->as<Subquery>()) return nullptr;
+      if (is_large_in(node)) return replace(in_as_exists(*node), hoist);
       auto subquery = std::make_shared<Expr>(*node);
       for (ExprPtr& argument : subquery->arguments) argument = replace(argument, hoist);
       const Column column = new_columns_.make("subquery", node->type);
@@ -221,13 +252,15 @@ class Normalizer {
   }
 
   Estimates& estimates_;
+  const Sizing& sizing_;
   NewColumns& new_columns_;
 };
 
 }  // namespace
 
-PlanPtr normalize(const PlanPtr& plan, Estimates& estimates, NewColumns& new_columns) {
-  return Normalizer(estimates, new_columns).push(plan, {});
+PlanPtr normalize(const PlanPtr& plan, Estimates& estimates, const Sizing& sizing,
+                  NewColumns& new_columns) {
+  return Normalizer(estimates, sizing, new_columns).push(plan, {});
 }
 
 }  // namespace skep::cluster

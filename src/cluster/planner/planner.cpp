@@ -7,11 +7,15 @@
 #include "common/overloaded.h"
 #include "engine/distribution.h"
 #include "formats/acid/event_writer.h"
+#include "plan/rewrite/repeats.h"
 
 namespace skep::cluster {
 namespace {
 
 using namespace plan;
+
+const Setting kUseBuckets{"hive.convert.join.bucket.mapjoin.tez", SettingType::Boolean, "true",
+                          "On a cluster, join and group by a table's buckets without a shuffle."};
 
 /// With more tasks than this, each would leave a small file in every dynamic partition.
 constexpr size_t kMostWritersOfOnePartition = 8;
@@ -63,9 +67,17 @@ void extend(Fragment& fragment, const Plan& node) {
 }
 
 Fragment Planner::rows_of(const PlanPtr& plan) {
-  Fragment fragment = build(normalize(plan, estimates_, new_columns_), {output_ids(*plan)});
+  const PlanPtr rest = share_repeats(plan, std::bind_front(&Planner::keep, this));
+  Fragment fragment =
+      build(normalize(rest, estimates_, sizing_, new_columns_), {output_ids(*plan)});
   select(fragment, plan->output);
   return fragment;
+}
+
+PlanPtr Planner::keep(const PlanPtr& plan) {
+  const auto kept = std::make_shared<KeptRows>();
+  kept->rows = stages_.keep(rows_of(plan));
+  return make_spool(kept, plan->output);
 }
 
 Fragment Planner::rows_for(const PlanPtr& plan, const engine::SinkTarget& target) {
@@ -152,6 +164,7 @@ Fragment Planner::build_input(const Plan& plan, const Wanted& wanted) {
 }
 
 Fragment Planner::scan(const PlanPtr& plan, const Wanted& wanted) {
+  if (!listings_.tasks_can_read(*plan->as<Scan>())) return read_on_driver(plan);
   const auto leaf = std::make_shared<Leaf>();
   const ScanFiles& files = *(leaf->scan = listings_.of(plan));
   const ColumnSet columns = output_ids(*plan);
@@ -163,7 +176,8 @@ Fragment Planner::scan(const PlanPtr& plan, const Wanted& wanted) {
     fragment.why_single = "TABLESAMPLE counts rows";
   } else if (!sizing_.is_small(files)) {
     fragment.divisions.push_back({.leaves = {leaf}});
-    if (files.bucketing.buckets > 1 && files.bucketing.buckets <= kMostPartitions) {
+    if (files.bucketing.buckets > 1 && files.bucketing.buckets <= kMostPartitions &&
+        context_.settings.boolean(kUseBuckets) && estimates_.confirms_buckets(leaf->scan)) {
       fragment.keying = Keying{files.bucketing};
       for (const ColumnId id : files.bucket_columns) fragment.keying->keys.push_back({id});
     }
@@ -178,15 +192,20 @@ Fragment Planner::values(const PlanPtr& plan) {
 Fragment Planner::spool(const PlanPtr& plan) {
   const Spool& node = *plan->as<Spool>();
   const auto* kept = dynamic_cast<const KeptRows*>(node.rows.get());
-  auto rows = std::make_shared<Dataset>(kept ? *kept->rows : *stages_.keep_local(plan));
+  if (!kept) return read_on_driver(plan);
+  auto rows = std::make_shared<Dataset>(*kept->rows);
   for (Column& column : rows->columns) column = new_columns_.make(column.name, column.type);
   Exprs values;
-  for (size_t i = 0; i < plan->output.size(); ++i) {
-    values.push_back(make_reference(rows->columns[kept ? node.columns[i] : i]));
-  }
+  for (const size_t column : node.columns) values.push_back(make_reference(rows->columns[column]));
   Fragment fragment = sizing_.is_small(*rows) ? whole(rows) : by_bytes(rows);
   fragment.plan = make_project(fragment.plan, std::move(values), plan->output);
   return fragment;
+}
+
+Fragment Planner::read_on_driver(const PlanPtr& plan) {
+  const DatasetPtr rows = stages_.keep_local(
+      {.plan = plan, .rows = estimates_.rows(plan), .why_single = "no task can reach these rows"});
+  return sizing_.is_small(*rows) ? whole(rows) : by_bytes(rows);
 }
 
 Fragment Planner::project(const Plan& plan, const Wanted& wanted) {

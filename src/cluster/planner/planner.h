@@ -25,6 +25,8 @@ class Planner {
   Fragment rows_of(const plan::PlanPtr& plan);
   /// The same, arranged so that no two tasks write one bucket.
   Fragment rows_for(const plan::PlanPtr& plan, const engine::SinkTarget& target);
+  /// Runs a plan, and returns a Spool of KeptRows.
+  plan::PlanPtr keep(const plan::PlanPtr& plan);
 
  private:
   using Columns = std::vector<plan::Column>;
@@ -63,6 +65,7 @@ class Planner {
   Fragment scan(const plan::PlanPtr& plan, const Wanted& wanted);
   Fragment values(const plan::PlanPtr& plan);
   Fragment spool(const plan::PlanPtr& plan);
+  Fragment read_on_driver(const plan::PlanPtr& plan);
   Fragment project(const plan::Plan& plan, const Wanted& wanted);
   Fragment distribute(const plan::Plan& plan, const Wanted& wanted);
   Fragment transform(const plan::Plan& plan, const Wanted& wanted);

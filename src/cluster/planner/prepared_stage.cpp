@@ -16,25 +16,6 @@ using namespace plan;
 constexpr std::string_view kDriversOwn[] = {"javax.jdo.",    "hive.metastore.", "metastore.",
                                             "hive.server2.", "datanucleus.",    "skep."};
 
-bool has_node(const Plan& plan, const std::function<bool(const Plan&)>& test) {
-  bool found = false;
-  for_each_node(plan, [&](const Plan& node) { found = found || test(node); });
-  return found;
-}
-
-bool may_differ_between_runs(const Plan& plan) {
-  if (plan.as<Limit>() || plan.as<Window>() || plan.as<Transform>()) return true;
-  bool differs = false;
-  if (const auto* aggregate = plan.as<Aggregate>()) {
-    differs = std::ranges::any_of(aggregate->calls,
-                                  [](auto& call) { return call.function->order_sensitive; });
-  }
-  if (plan.inputs.empty()) return false;
-  Plan node{plan.node};
-  for_each_expression(node, [&](const ExprPtr& value) { differs |= !is_deterministic(value); });
-  return differs;
-}
-
 /// A sample by size has already chosen the files.
 PlanPtr scan_for_tasks(const ScanFiles& files) {
   const auto& sample = files.scan().sample;
@@ -49,7 +30,7 @@ PlanPtr scan_for_tasks(const ScanFiles& files) {
 PreparedStage::PreparedStage(const Fragment& fragment, size_t tasks, const Sizing& sizing,
                              const engine::RunContext& context)
     : context_(context), leaves_(leaves_of(fragment.plan)) {
-  stage.repeatable = !has_node(*fragment.plan, may_differ_between_runs);
+  stage.repeatable = !may_differ_between_runs(*fragment.plan);
   for (const LeafPtr& leaf : leaves_) {
     InputSpec& input = spec.inputs.emplace_back();
     if (leaf->scan) {

@@ -1,5 +1,6 @@
 #include "cluster/planner/scan_files.h"
 
+#include "cluster/runner.h"
 #include "engine/distribution.h"
 #include "engine/table_files.h"
 #include "storage/layout.h"
@@ -50,6 +51,20 @@ ScanFiles::ScanFiles(plan::PlanPtr scan_plan, const engine::RunContext& context)
   const catalog::Table& table = *scan().table;
   bucketing = {static_cast<uint32_t>(table.storage.bucket_count),
                engine::bucketing_version(table.parameters)};
+}
+
+bool tasks_can_reach(const std::string& path, const engine::RunContext& context) {
+  return !storage::is_local(path) ||
+         (storage::is_local(shared_folder(context.functions.settings)) &&
+          !storage::is_within(path, storage::qualify_local(context.scratch_folder)));
+}
+
+bool tasks_can_read(const plan::Scan& scan, const engine::RunContext& context) {
+  return std::ranges::all_of(scan.partitions, [&](const plan::ScanPartition& part) {
+    const std::string& path =
+        (part.partition ? part.partition->storage : scan.table->storage).location;
+    return scan.table->temporary ? !storage::is_local(path) : tasks_can_reach(path, context);
+  });
 }
 
 const ScanFilesPtr& Listings::of(const plan::PlanPtr& scan) {

@@ -30,11 +30,19 @@ struct ScanFiles {
 };
 using ScanFilesPtr = std::shared_ptr<const ScanFiles>;
 
+/// Whether tasks on other machines can reach a path. A `file:` path is taken to be on a shared
+/// mount if the shared folder is one too, and it is not among the session's own files.
+bool tasks_can_reach(const std::string& path, const engine::RunContext& context);
+bool tasks_can_read(const plan::Scan& scan, const engine::RunContext& context);
+
 /// Lists each Scan node of a statement once.
 class Listings {
  public:
   explicit Listings(const engine::RunContext& context) : context_(context) {}
 
+  bool tasks_can_read(const plan::Scan& scan) const {
+    return cluster::tasks_can_read(scan, context_);
+  }
   const ScanFilesPtr& of(const plan::PlanPtr& scan);
 
  private:

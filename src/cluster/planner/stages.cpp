@@ -30,7 +30,7 @@ struct Title final : SpooledRows {
 };
 
 LeafPtr leaf_of(const PlanPtr& spool) {
-  return std::static_pointer_cast<Leaf>(spool->as<Spool>()->rows);
+  return std::dynamic_pointer_cast<Leaf>(spool->as<Spool>()->rows);
 }
 
 std::string names_at(const Plan& plan, std::span<const size_t> positions) {
@@ -135,6 +135,7 @@ void Stages::apply_key_filters(Fragment& fragment) {
 PlanPtr Stages::local_plan(const Fragment& fragment) const {
   return replace_spools(fragment.plan, [&](const PlanPtr& spool) {
     const LeafPtr leaf = leaf_of(spool);
+    if (!leaf) return spool;
     if (leaf->scan) return leaf->scan->plan;
     return read_pieces(leaf->rows->pieces.value(), spool->output, leaf->rows->ordered,
                        context_.functions.settings);
@@ -162,24 +163,21 @@ std::shared_ptr<Dataset> Stages::shuffle(Fragment fragment, Routing routing,
 
 DatasetPtr Stages::keep(Fragment fragment) {
   apply_key_filters(fragment);
-  if (application_ && sizing_.fits_driver(fragment)) {
-    auto rows = std::const_pointer_cast<Dataset>(keep_local(local_plan(fragment)));
-    rows->ordered = fragment.ordered;
-    return rows;
-  }
+  if (sizing_.fits_driver(fragment)) return keep_local(fragment);
   const auto rows = new_dataset(fragment);
-  if (sizing_.fits_driver(fragment)) {
-    describe(fragment, 0, "collected");
-    rows->pieces = {{.size = rows->bytes}};
-  } else {
-    run_into(*rows, fragment, {.folder = application_ ? folder() : ""});
-    rows->files = files_;
-  }
+  run_into(*rows, fragment, {.folder = application_ ? folder() : ""});
+  rows->files = files_;
   return rows;
 }
 
-DatasetPtr Stages::keep_local(const PlanPtr& plan) {
-  const auto rows = new_dataset({plan});
+DatasetPtr Stages::keep_local(const Fragment& fragment) {
+  const auto rows = new_dataset(fragment);
+  if (!application_) {
+    describe(fragment, 0, "collected");
+    rows->pieces = {{.size = rows->bytes + 1}};
+    return rows;
+  }
+  const PlanPtr plan = local_plan(fragment);
   engine::RunContext context = context_;
   engine::OperatorProfile profile{fmt::format("Stage {}", number_), "on the driver"};
   if (context.on_profile) {
@@ -223,7 +221,7 @@ void Stages::run_into(Dataset& rows, const Fragment& fragment, OutputSpec output
   }
   prepared.spec.output = std::move(output);
   rows.pieces.emplace(tasks);
-  run_tasks(prepared, [&](size_t task, TaskResult result) {
+  run_tasks(prepared, fragment, [&](size_t task, TaskResult result) {
     OutputSummary& summary = result.output;
     rows.rows += summary.rows;
     rows.bytes += summary.bytes;
@@ -237,7 +235,8 @@ void Stages::run_into(Dataset& rows, const Fragment& fragment, OutputSpec output
   if (rows.shuffle) rows.shuffle->stage = prepared.stage.id;
 }
 
-void Stages::run_tasks(PreparedStage& prepared, const ResultHandler& on_result) {
+void Stages::run_tasks(PreparedStage& prepared, const Fragment& fragment,
+                       const ResultHandler& on_result) {
   engine::Progress& progress = context_.progress;
   if (progress.cancelled) engine::throw_cancelled();
   prepared.seal();
@@ -283,6 +282,7 @@ void Stages::run_tasks(PreparedStage& prepared, const ResultHandler& on_result) 
       fmt::format("{} task(s), each with at most {:.1f} MB of input and {:.1f} MB of memory",
                   stage.tasks.size(), static_cast<double>(most_input) / kMegabyte,
                   static_cast<double>(most_memory) / kMegabyte);
+  for (const std::string& note : fragment.notes) profile.detail += "; " + note;
   profiles_.push_back(std::move(profile));
 }
 
@@ -311,7 +311,7 @@ std::vector<engine::WrittenFile> Stages::write(Fragment fragment,
   }
   prepared.spec.target = target;
   std::vector<engine::WrittenFile> files;
-  run_tasks(prepared, [&](size_t, TaskResult result) {
+  run_tasks(prepared, fragment, [&](size_t, TaskResult result) {
     std::ranges::move(result.files, std::back_inserter(files));
   });
   engine::settle_files(files, context_.functions.settings);
@@ -336,12 +336,14 @@ void Stages::describe(const Fragment& fragment, size_t tasks, const std::string&
                       : tasks == 1 ? "1 task"
                                    : fmt::format("{} tasks", tasks);
   if (fragment.is_single() && !fragment.why_single.empty()) {
-    where += fmt::format("{}, since {}", tasks == 0 ? " or in 1 task" : "", fragment.why_single);
+    if (tasks == 0) where = "1 task on the driver";
+    where += ", since " + fragment.why_single;
   }
   explanation_.push_back(fmt::format("Stage {}: {}; {}", number_, where, output));
   for (const std::string& note : fragment.notes) explanation_.push_back("  Note: " + note);
   const PlanPtr shown = replace_spools(fragment.plan, [&](const PlanPtr& spool) {
     const LeafPtr leaf = leaf_of(spool);
+    if (!leaf) return spool;
     if (leaf->scan) return leaf->scan->plan;
     const bool everywhere = !fragment.is_single() && !is_divided(fragment, leaf);
     return make_spool(std::make_shared<Title>(fmt::format(

@@ -31,8 +31,8 @@ class Stages {
                                    std::vector<size_t> sampled = {});
   /// The result has pieces, and no shuffle.
   DatasetPtr keep(Fragment fragment);
-  /// Runs a plan that only the driver can read.
-  DatasetPtr keep_local(const plan::PlanPtr& plan);
+  /// The same, on the driver. The plan may also have leaves that only the driver can read.
+  DatasetPtr keep_local(const Fragment& fragment);
   std::vector<engine::WrittenFile> write(Fragment fragment, const engine::SinkTarget& target);
   /// The plan by which the driver gives the fragment's rows, once all else has run. It is good for
   /// as long as `files()` is kept.
@@ -50,7 +50,7 @@ class Stages {
   plan::PlanPtr local_plan(const Fragment& fragment) const;
   std::shared_ptr<Dataset> new_dataset(const Fragment& fragment);
   void run_into(Dataset& rows, const Fragment& fragment, OutputSpec output);
-  void run_tasks(PreparedStage& prepared, const ResultHandler& on_result);
+  void run_tasks(PreparedStage& prepared, const Fragment& fragment, const ResultHandler& on_result);
   void describe(const Fragment& fragment, size_t tasks, const std::string& output);
   const std::string& folder();
 

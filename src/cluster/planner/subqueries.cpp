@@ -89,7 +89,7 @@ Fragment Planner::subquery(const Plan& plan, const Wanted& wanted) {
   inner = splitter.split(*value->as<Subquery>());
   Part* paired = nullptr;
   for (const auto& part : splitter.parts) {
-    part->plan = normalize(part->plan, estimates_, new_columns_);
+    part->plan = normalize(part->plan, estimates_, sizing_, new_columns_);
     if (part->keys.of[0].empty()) continue;
     if (!paired || estimates_.rows(part->plan) > estimates_.rows(paired->plan)) paired = part.get();
   }

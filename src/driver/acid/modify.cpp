@@ -4,6 +4,7 @@
 #include "driver/acid/statements.h"
 #include "driver/ddl/objects.h"
 #include "driver/write/row_writer.h"
+#include "formats/acid/event_writer.h"
 #include "types/text.h"
 
 namespace skep::driver::acid {
@@ -130,15 +131,21 @@ void modify(Session& session, const Statement& statement, std::string_view verb)
 template <class Statement>
 std::vector<std::string> describe(Session& session, const Statement& statement,
                                   std::string_view verb) {
+  using formats::acid::Events;
   checked_target(session, statement.table, verb);
   const plan::Modification modification = analyze(session, statement, {});
   std::vector<std::string> lines;
-  const auto add = [&](std::string_view action, const plan::Plan& rows) {
-    lines.push_back(fmt::format("{} {}", action, modification.table->qualified_name()));
-    for (const std::string& line : plan::explain(rows)) lines.push_back("  " + line);
+  const catalog::Table& table = *modification.table;
+  engine::SinkTarget target{table.storage, table.parameters};
+  for (const Field& key : table.partition_keys) target.dynamic_keys.push_back(key.name);
+  const auto add = [&](std::string_view action, const plan::PlanPtr& rows, Events::Kind kind) {
+    lines.push_back(fmt::format("{} {}", action, table.qualified_name()));
+    target.events = std::make_shared<Events>(kind);
+    for (const std::string& line : explain_plan(session, rows, &target))
+      lines.push_back("  " + line);
   };
-  if (modification.deletes) add("Delete from", *modification.deletes);
-  if (modification.inserts) add("Insert into", *modification.inserts->plan);
+  if (modification.deletes) add("Delete from", modification.deletes, Events::Kind::Delete);
+  if (modification.inserts) add("Insert into", modification.inserts->plan, Events::Kind::Insert);
   return lines;
 }
 

@@ -111,7 +111,8 @@ void Directory::write(RowWriter& writer, warehouse::Transaction& transaction,
   for (const plan::Column& column : plan->output) {
     descriptor.columns.push_back({fmt::format("_col{}", descriptor.columns.size()), column.type});
   }
-  files_ = writer.write(plan, descriptor, {});
+  files_ = writer.write(plan, descriptor, {},
+                        target_.local ? cluster::Writer::Driver : cluster::Writer::Any);
   if (!files_.empty()) return;
 
   // Scripts count on finding the first file.

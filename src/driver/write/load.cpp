@@ -118,8 +118,8 @@ void load_rows(Delivery& delivery, const sql::Load& statement, const catalog::Ta
   check_formats(session, *table, descriptor, {}, files);
 
   RowWriter writer(delivery);
-  plan::Write write =
-      session.analyzer().write_into(shape, writer.read_files(descriptor, {}, std::move(files)));
+  plan::Write write = session.analyzer().write_into(
+      shape, writer.read_files(descriptor, {}, std::move(files), statement.local));
   write.table = table;
   write.static_values = leading;
   writer.seal({});

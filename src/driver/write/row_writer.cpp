@@ -1,6 +1,5 @@
 #include "driver/write/row_writer.h"
 
-#include "cluster/cluster.h"
 #include "common/error.h"
 #include "formats/acid/event_writer.h"
 #include "formats/acid/row_id.h"
@@ -59,10 +58,11 @@ void RowWriter::seal(std::span<const plan::Write> writes) {
 }
 
 plan::PlanPtr RowWriter::read_files(catalog::StorageDescriptor storage, Properties parameters,
-                                    std::vector<storage::FileInfo> files) {
+                                    std::vector<storage::FileInfo> files, bool local) {
   const auto table = std::make_shared<catalog::Table>();
   table->database = "files";
   table->name = storage.location;
+  table->temporary = local;
   table->storage = std::move(storage);
   table->storage.bucket_count = -1;
   table->storage.bucket_columns.clear();
@@ -101,20 +101,20 @@ void RowWriter::write(const plan::Write& write, Arrival arrival) {
 
 std::vector<NewFile> RowWriter::write(const plan::PlanPtr& plan,
                                       const catalog::StorageDescriptor& storage,
-                                      const Properties& parameters) {
-  return std::move(stage(plan, {storage, parameters}, {})[{}]);
+                                      const Properties& parameters, cluster::Writer writer) {
+  return std::move(stage(plan, {storage, parameters}, {}, writer)[{}]);
 }
 
 std::map<catalog::PartitionValues, std::vector<NewFile>> RowWriter::stage(
     const plan::PlanPtr& plan, engine::SinkTarget target,
-    const std::optional<storage::AcidFolder>& folder) {
+    const std::optional<storage::AcidFolder>& folder, cluster::Writer writer) {
   if (folder && catalog::is_fully_transactional({.parameters = target.table_parameters})) {
     target.events = events_for(*folder);
   }
   target.folder = delivery_.transaction().staging_folder(target.storage.location);
   const std::string default_name(session_.settings().text(kDefaultPartitionName));
   std::map<catalog::PartitionValues, std::vector<NewFile>> staged;
-  for (engine::WrittenFile& file : session_.cluster().write(plan, target, context_)) {
+  for (engine::WrittenFile& file : session_.cluster().write(plan, target, context_, writer)) {
     if (!default_name.empty()) {
       std::ranges::replace(file.partition_values, catalog::kDefaultPartition, default_name);
     }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/cluster.h"
 #include "driver/write/delivery.h"
 
 namespace skep::driver::write {
@@ -25,21 +26,24 @@ class RowWriter {
   void seal(std::span<const plan::Write> writes);
 
   /// A plan that reads these files, not a table's. Its columns are the descriptor's, and
-  /// ROW__ID if the parameters are a fully transactional table's.
+  /// ROW__ID if the parameters are a fully transactional table's. `local` files are the driver's
+  /// alone.
   plan::PlanPtr read_files(catalog::StorageDescriptor storage, Properties parameters,
-                           std::vector<storage::FileInfo> files);
+                           std::vector<storage::FileInfo> files, bool local = false);
 
   /// Adds the files to the delivery.
   void write(const plan::Write& write, Arrival arrival);
   /// Stages files for the folder `storage.location`.
   std::vector<NewFile> write(const plan::PlanPtr& plan, const catalog::StorageDescriptor& storage,
-                             const Properties& parameters);
+                             const Properties& parameters,
+                             cluster::Writer writer = cluster::Writer::Any);
 
   /// Stages files by the values of the target's dynamic keys. A transactional table needs `folder`.
   /// For a delete delta the plan has ROW__ID alone; for a compactor's folder, ROW__ID too.
   std::map<catalog::PartitionValues, std::vector<NewFile>> stage(
       const plan::PlanPtr& plan, engine::SinkTarget target,
-      const std::optional<storage::AcidFolder>& folder);
+      const std::optional<storage::AcidFolder>& folder,
+      cluster::Writer writer = cluster::Writer::Any);
 
  private:
   Delivery& delivery_;
