@@ -57,6 +57,18 @@ bool only_peeks(const Plan& plan, bool limited = false) {
   return limited && plan.as<Scan>();
 }
 
+/// SORT BY orders each file, so one writer needs all the rows in order.
+PlanPtr with_total_order(const PlanPtr& plan) {
+  if (!engine::has_order(*plan)) return plan;
+  Plan copy = *plan;
+  if (auto* sort = std::get_if<Sort>(&copy.node)) {
+    sort->total = true;
+  } else {
+    copy.inputs[0] = with_total_order(copy.inputs[0]);
+  }
+  return make_plan(std::move(copy));
+}
+
 /// Those that an application is started with.
 Properties launch_settings(const Settings& settings) {
   Properties chosen;
@@ -167,7 +179,7 @@ std::vector<engine::WrittenFile> Cluster::write(const PlanPtr& plan,
   }
   // The sink must see the DISTRIBUTE BY that it is to follow.
   const engine::Distribution spread = engine::distribution_of(plan, context.functions.settings);
-  PlanPtr rows = run.stages.finish(run.planner.rows_of(spread.plan));
+  PlanPtr rows = run.stages.finish(run.planner.rows_of(with_total_order(spread.plan)));
   if (spread.parts > 0) {
     Distribute keys;
     for (const Column& key : std::span(rows->output).last(spread.keys)) {

@@ -1,0 +1,49 @@
+"""What more tasks do to the largest task and to the driver. The tasks run in turn."""
+
+import re
+from pathlib import Path
+
+from data import Data
+from engines import Skep
+
+TASKS = [2, 8, 32]
+QUERIES = {
+    "join": """
+        SELECT max(comments), sum(total) FROM (
+          SELECT o_orderkey, max(o_comment) comments, sum(l_extendedprice) total
+          FROM lineitem JOIN orders ON l_orderkey = o_orderkey GROUP BY o_orderkey) each_order""",
+    "window": """
+        SELECT sum(length(l_comment)) FROM (
+          SELECT l_comment, rank() OVER (PARTITION BY l_partkey ORDER BY l_extendedprice) place
+          FROM lineitem) ranked WHERE place <= 2""",
+    "sort": "SELECT o_comment FROM orders ORDER BY o_comment",
+}
+SETTINGS = (
+    "skep.cluster=processes",
+    "skep.cluster.min.bytes=0",
+    "skep.cluster.broadcast.bytes=8MB",  # Both tables count as large.
+    "skep.cluster.task.memory=4GB",  # A limit would hide what a task takes.
+)
+STAGE = re.compile(r"at most ([\d.]+) MB of input and ([\d.]+) MB of memory")
+
+
+def run(skep: Path, data: Data) -> None:
+    tables = data.tables(["lineitem", "orders"], "orc")
+    print("\n| Query | Tasks a stage | Stages | Largest input | Largest task | Driver |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    for name, query in QUERIES.items():
+        with Skep(skep, tables) as local:
+            expected = local.run(query).rows
+        for tasks in TASKS:
+            with Skep(skep, tables, (*SETTINGS, f"skep.cluster.tasks={tasks}")) as cluster:
+                # In a session, the peak is the driver's own and not its children's.
+                profile = cluster.run_in_session(f"EXPLAIN ANALYZE {query}")
+                if cluster.run(query).rows != expected:
+                    raise SystemExit(f"{name} gives other rows in {tasks} tasks")
+            stages = STAGE.findall(str(profile.rows))
+            largest_input, memory = (max(map(float, sizes)) for sizes in zip(*stages, strict=True))
+            print(
+                f"| {name} | {tasks} | {len(stages)} | {largest_input:.1f} MB | {memory:.0f} MB "
+                f"| {profile.peak_bytes / 2**20:.0f} MB |",
+                flush=True,
+            )

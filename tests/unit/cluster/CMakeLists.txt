@@ -1,0 +1,1 @@
+skep_unit_test(cluster skep_cluster)
