@@ -130,10 +130,7 @@ void read_authority(Address& address, std::string_view authority) {
     authority = authority.substr(0, colon);
     if (authority.empty()) fail("the URL has a port but no host");
   }
-  if (authority.starts_with('[') && authority.ends_with(']')) {
-    authority = authority.substr(1, authority.size() - 2);
-  }
-  address.host = header_text("the URL's host", authority, " ");
+  set_host(address, authority);
 }
 
 void read_parameters(Address& address, std::string_view list) {
@@ -157,6 +154,11 @@ void read_parameters(Address& address, std::string_view list) {
 std::string Address::endpoint() const {
   return host.find(':') == host.npos ? fmt::format("{}:{}", host, port)
                                      : fmt::format("[{}]:{}", host, port);
+}
+
+void set_host(Address& address, std::string_view host) {
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  address.host = header_text("the host", host, " ");
 }
 
 bool set_parameter(Address& address, std::string_view name, std::string_view value) {

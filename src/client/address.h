@@ -46,6 +46,8 @@ struct Address {
 /// client cannot do. No error quotes anything that could be part of a password.
 Address parse_url(std::string_view url);
 
+void set_host(Address& address, std::string_view host);
+
 /// Applies one of a URL's parameters, whose name may be in any case. False if there is none such.
 bool set_parameter(Address& address, std::string_view name, std::string_view value);
 
