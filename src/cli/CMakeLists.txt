@@ -14,3 +14,5 @@ find_package(mimalloc REQUIRED)
 add_executable(skep main.cpp allocation.cpp)
 skep_defaults(skep)
 target_link_libraries(skep PRIVATE skep_cli mimalloc)
+
+include(${PROJECT_SOURCE_DIR}/cmake/Install.cmake)

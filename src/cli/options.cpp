@@ -133,8 +133,8 @@ std::optional<std::string> take_option(Arguments& arguments, std::string_view na
   return value;
 }
 
-/// Turns the arguments of one of Hive's services into Skep's. Returns whether it is Beeline.
-bool translate_service(std::string service, Arguments& arguments) {
+/// Turns the arguments of one of Hive's services into Skep's. Returns the service.
+std::string translate_service(std::string service, Arguments& arguments) {
   if (service == "hive") service = take_option(arguments, "--service").value_or("cli");
   for (const char* option : {"--auxpath", "--config"}) {
     if (std::ranges::count(arguments, option) == 0) continue;
@@ -144,9 +144,9 @@ bool translate_service(std::string service, Arguments& arguments) {
   if (service == "hiveserver2") {
     arguments.insert(arguments.begin(), "serve");
   } else if (service == "metastore") {
-    const std::string port = take_option(arguments, "-p").value_or("9083");
-    arguments.insert(arguments.begin(),
-                     {"serve", "--port=0", "--no-web", "--metastore-port", port});
+    const auto port = take_option(arguments, "-p");
+    arguments.insert(arguments.begin(), "serve");
+    if (port) arguments.push_back("--metastore-port=" + *port);
   } else if (service == "version" || service == "help") {
     arguments = {"--" + service};
   } else if (service != "cli" && service != "beeline") {
@@ -154,7 +154,7 @@ bool translate_service(std::string service, Arguments& arguments) {
         "the service {} is not supported; there are cli, beeline, hiveserver2 and metastore",
         service);
   }
-  return service == "beeline";
+  return service;
 }
 
 /// `beeline [-u] URL USER PASSWORD`
@@ -207,7 +207,8 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
   try {
     double_dashes(arguments);
     const bool is_hive = program == "hive" || program == "hiveserver2" || program == "beeline";
-    if (is_hive && translate_service(program, arguments)) {
+    if (is_hive) options.hive_service = translate_service(program, arguments);
+    if (options.hive_service == "beeline") {
       describe_beeline(*app.name("beeline"), options);
     } else {
       describe_skep(app, options);

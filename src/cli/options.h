@@ -26,6 +26,7 @@ struct ShellOptions {
 struct Options {
   /// Does the work, and returns the exit status. If empty, the shell runs.
   std::function<int(const Options&)> subcommand;
+  std::string hive_service;  // Which of Hive's programs Skep was called as, if any.
   ShellOptions shell;
   std::string database;
   Properties settings;

@@ -1,6 +1,7 @@
 #include "cli/subcommands.h"
 
 #include "cli/check_command.h"
+#include "cli/hive_service.h"
 #include "cli/manual.h"
 #include "cli/output.h"
 #include "cli/run_command.h"
@@ -9,6 +10,7 @@
 #include "cli/user_command.h"
 #include "cluster/task.h"
 #include "driver/deep_stack.h"
+#include "driver/site_settings.h"
 #include "server/options.h"
 
 namespace skep::cli {
@@ -87,6 +89,9 @@ void add_serve(CLI::App& app, Options& options) {
   auto& serve =
       on_chosen<server::Options>(command, options, [](const Options& all, server::Options chosen) {
         chosen.settings = all.settings;
+        if (!all.hive_service.empty()) {
+          apply_service_settings(all.hive_service, driver::load_settings(all.settings), chosen);
+        }
         server::serve(chosen);
         return 0;
       });

@@ -17,8 +17,8 @@ UP, CTRL_C, CTRL_D = "\x1b[A", "\x03", "\x04"
 LOCAL_FLAGS = 3  # Their place in what tcgetattr returns.
 
 
-class TerminalTest(SkepTest):
-    def start(self, *arguments):
+class Terminal(SkepTest):
+    def start(self, *arguments, wait=True):
         self.terminal, child = os.openpty()
         fcntl.ioctl(child, termios.TIOCSWINSZ, struct.pack("4H", 40, 200, 0, 0))
         self.process = subprocess.Popen(
@@ -35,7 +35,8 @@ class TerminalTest(SkepTest):
         self.addCleanup(self.process.wait)
         self.addCleanup(self.process.kill)
         self.unread = b""
-        self.prompt()
+        if wait:
+            self.prompt()
 
     def expect(self, pattern):
         """Reads up to the end of the first match, and returns all that was read."""
@@ -61,6 +62,8 @@ class TerminalTest(SkepTest):
         self.press(keys + "\r")
         return self.prompt()
 
+
+class TerminalTest(Terminal):
     def test_lines_errors_and_tables(self):
         self.start()
         self.assertTrue(self.enter("SELECT '日本' AS name,").endswith("    > "))

@@ -1,0 +1,1 @@
+skep_python_test(install test_install.py LABELS integration)

@@ -1,0 +1,1 @@
+skep_python_test(pyodbc test_pyodbc.py LABELS integration)

@@ -1,0 +1,1 @@
+skep_python_test(odbc test_driver.py)
