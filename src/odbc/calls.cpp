@@ -81,7 +81,7 @@ SQLRETURN SQLDescribeParam(SQLHSTMT handle, SQLUSMALLINT number, SQLSMALLINT* ty
     }
     put<SQLSMALLINT>(type, SQL_VARCHAR);
     put<SQLULEN>(size, 0);
-    put<SQLSMALLINT>(scale, 0);
+    put<SQLSMALLINT>(scale, 9);  // pyodbc cuts a timestamp's fraction to this many digits.
     put<SQLSMALLINT>(nullable, SQL_NULLABLE_UNKNOWN);
   });
 }

@@ -27,7 +27,7 @@ from unixodbc import CHAR, NO_DATA, NTS, VARCHAR, WCHAR, OdbcError
 
 ENDLESS = """WITH n AS (SELECT pos FROM (SELECT posexplode(split(space(99999), ' '))) t)
 SELECT max(hash(a.pos, b.pos, c.pos)) FROM n a, n b, n c"""
-PASSWORD = "a;b}c"
+PASSWORD = "long a;b}c"
 
 
 class DriverTest(SkepTest):
@@ -257,7 +257,7 @@ class DriverTest(SkepTest):
         self.server.add_user("ann", PASSWORD)
         url = f"URL={{jdbc:hive2://127.0.0.1:{self.server.http_port}/;transportMode=http;httpPath=cliservice}}"
         for place in (self.place, f"{self.place};auth=noSasl", url):
-            connection = odbc.connect(f"{place}; uid = ann ;PWD={{a;b}}}}c}}")
+            connection = odbc.connect(f"{place}; uid = ann ;PWD={{long a;b}}}}c}}")
             self.addCleanup(connection.free)
             statement = odbc.Handle(odbc.STMT, connection)
             statement.run("SELECT current_user()")

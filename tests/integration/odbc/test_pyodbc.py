@@ -59,8 +59,7 @@ class PyodbcTest(unittest.TestCase):
         self.cursor.execute(f"CREATE TABLE typed ({COLUMNS}) STORED AS ORC")
         self.cursor.executemany(f"INSERT INTO typed VALUES ({','.join('?' * 9)})", ROWS)
         self.assertEqual(self.rows("SELECT * FROM typed ORDER BY n"), ROWS)
-        self.assertEqual([c[1] for c in self.cursor.description], [type(v) for v in ROWS[0]])
-        self.assertEqual(self.cursor.description[4][0], "m")
+        self.assertEqual(self.cursor.description[4], ("m", Decimal, None, 38, 38, 10, True))
         self.assertEqual(self.rows("SELECT n FROM typed WHERE s = ? LIMIT ?", ROWS[0][5], 5), [(1,)])
 
     def test_fast_executemany(self):

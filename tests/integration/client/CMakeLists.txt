@@ -1,0 +1,1 @@
+skep_python_test(other_servers test_other_servers.py LABELS integration)
