@@ -92,7 +92,8 @@ def gather(build: Path, tree: Path) -> None:
     for jar in build.glob("lib/*.jar"):
         copy(jar, tree / "lib" / jar.name)
     for folder in ("include", "docs", "examples"):
-        shutil.copytree(ROOT / folder, tree / folder)
+        for path in filter(Path.is_file, (ROOT / folder).rglob("*")):
+            copy(path, tree / path.relative_to(ROOT))
     for name in ("README.md", "CHANGELOG.md", "LICENSE"):
         copy(ROOT / name, tree / name)
     for name, arguments in GENERATED.items():

@@ -102,7 +102,9 @@ class ScriptChecker {
     if (equals_ignore_case(text, "quit") || equals_ignore_case(text, "exit")) return false;
     const size_t index = report_.statements.size();
     report_.statements.push_back({path, statement.line});
-    const auto keep_findings = [&] { report_.statements[index].findings = checker_.take_findings(); };
+    const auto keep_findings = [&] {
+      report_.statements[index].findings = checker_.take_findings();
+    };
     bool goes_on = true;
     try {
       if (statement.kind == sql::StatementKind::Shell) {

@@ -151,11 +151,12 @@ std::string CheckReport::json(bool with_lineage) const {
       for (const auto& [name, origins] : lineage.columns) {
         columns.push_back({{"name", name}, {"sources", origins}});
       }
-      report["lineage"].push_back({{"file", file},
-                                   {"line", line},
-                                   {"target", lineage.target.empty() ? Json() : Json(lineage.target)},
-                                   {"sources", lineage.sources},
-                                   {"columns", std::move(columns)}});
+      report["lineage"].push_back(
+          {{"file", file},
+           {"line", line},
+           {"target", lineage.target.empty() ? Json() : Json(lineage.target)},
+           {"sources", lineage.sources},
+           {"columns", std::move(columns)}});
     }
   }
   for (const auto& [need, use] : needs_of(*this)) {

@@ -4,7 +4,6 @@
 
 using namespace skep::odbc;
 
-
 SQLRETURN SQLAllocHandle(SQLSMALLINT type, SQLHANDLE parent, SQLHANDLE* out) {
   if (type == SQL_HANDLE_ENV) {
     put<Handle*>(out, new (std::nothrow) Environment);
@@ -63,7 +62,9 @@ SQLRETURN SQLBindParameter(SQLHSTMT handle, SQLUSMALLINT number, SQLSMALLINT dir
                                                  length};
     const bool is_old_datetime = sql_type >= SQL_DATE && sql_type <= SQL_TIMESTAMP;
     statement.parameter_types.record(number) = {
-        .type = is_old_datetime ? canonical_c_type(sql_type) : sql_type, .size = size, .scale = scale};
+        .type = is_old_datetime ? canonical_c_type(sql_type) : sql_type,
+        .size = size,
+        .scale = scale};
   });
 }
 
@@ -91,7 +92,8 @@ SQLRETURN SQLExecute(SQLHSTMT handle) {
 }
 
 SQLRETURN SQLParamData(SQLHSTMT handle, SQLPOINTER* pointer) {
-  return call<Statement>(handle, [&](Statement& statement) { return statement.next_needed(pointer); });
+  return call<Statement>(handle,
+                         [&](Statement& statement) { return statement.next_needed(pointer); });
 }
 
 SQLRETURN SQLPutData(SQLHSTMT handle, SQLPOINTER data, SQLLEN length) {
@@ -106,8 +108,8 @@ SQLRETURN SQLCancel(SQLHSTMT handle) {
 }
 
 SQLRETURN SQLRowCount(SQLHSTMT handle, SQLLEN* count) {
-  return call<Statement>(handle,
-                         [&](Statement& statement) { put<SQLLEN>(count, statement.changed_rows()); });
+  return call<Statement>(
+      handle, [&](Statement& statement) { put<SQLLEN>(count, statement.changed_rows()); });
 }
 
 SQLRETURN SQLNumResultCols(SQLHSTMT handle, SQLSMALLINT* count) {
@@ -118,7 +120,8 @@ SQLRETURN SQLNumResultCols(SQLHSTMT handle, SQLSMALLINT* count) {
 SQLRETURN SQLBindCol(SQLHSTMT handle, SQLUSMALLINT number, SQLSMALLINT c_type, SQLPOINTER data,
                      SQLLEN capacity, SQLLEN* length) {
   return call<Statement>(handle, [&](Statement& statement) {
-    statement.bound_columns.record(number) = {canonical_c_type(c_type), data, capacity, length, length};
+    statement.bound_columns.record(number) = {canonical_c_type(c_type), data, capacity, length,
+                                              length};
   });
 }
 
@@ -170,4 +173,3 @@ SQLRETURN SQLFreeStmt(SQLHSTMT handle, SQLUSMALLINT option) {
     if (option == SQL_RESET_PARAMS) statement.bound_parameters.records.clear();
   });
 }
-

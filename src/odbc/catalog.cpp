@@ -16,7 +16,7 @@ class HeldRows final : public client::Operation {
   HeldRows(std::string_view layout, const std::vector<Row>& rows) {
     client::RowSet held{.size = rows.size()};
     for (const std::string_view entry : split(layout, ' ')) {
-      const TypeKind kind = entry.ends_with("##") ? TypeKind::Int
+      const TypeKind kind = entry.ends_with("##")  ? TypeKind::Int
                             : entry.ends_with('#') ? TypeKind::SmallInt
                                                    : TypeKind::String;
       const size_t index = columns_.size();
@@ -127,9 +127,11 @@ Listed list_tables(Connection& connection, const Name& catalog, const Name& sche
     }
   } else if (!only_catalogs) {
     const std::set<std::string> wanted = wanted_types(types);
-    for (const Row& row : ask(connection, {Listing::Kind::Tables, stored(schema), stored(table)}, 5)) {
+    for (const Row& row :
+         ask(connection, {Listing::Kind::Tables, stored(schema), stored(table)}, 5)) {
       const std::string type = table_type(row[3].value_or(""));
-      if (wanted.empty() || wanted.contains(type)) rows.push_back({{}, row[1], row[2], type, row[4]});
+      if (wanted.empty() || wanted.contains(type))
+        rows.push_back({{}, row[1], row[2], type, row[4]});
     }
   }
   std::ranges::sort(rows, {}, [](const Row& row) { return std::tie(row[3], row[1], row[2]); });
@@ -139,24 +141,51 @@ Listed list_tables(Connection& connection, const Name& catalog, const Name& sche
 
 Listed list_columns(Connection& connection, const Name& schema, const Name& table,
                     const Name& column) {
-  enum { Schema = 1, Table, ColumnName, TypeName = 5, Size, Scale = 8, Nullable = 10, Remarks, Default,
-         Position = 16, IsNullable, Width };
+  enum {
+    Schema = 1,
+    Table,
+    ColumnName,
+    TypeName = 5,
+    Size,
+    Scale = 8,
+    Nullable = 10,
+    Remarks,
+    Default,
+    Position = 16,
+    IsNullable,
+    Width
+  };
   std::vector<Row> rows = ask(
       connection, {Listing::Kind::Columns, stored(schema), stored(table), stored(column)}, Width);
-  std::ranges::stable_sort(rows, {}, [](const Row& row) { return std::tie(row[Schema], row[Table]); });
+  std::ranges::stable_sort(rows, {},
+                           [](const Row& row) { return std::tie(row[Schema], row[Table]); });
   for (Row& row : rows) {
     client::Column declared = column_of_type_name(row[TypeName].value_or(""));
-    if (declared.size == 0 && (declared.kind == TypeKind::Decimal || Type(declared.kind).is_text())) {
+    if (declared.size == 0 &&
+        (declared.kind == TypeKind::Decimal || Type(declared.kind).is_text())) {
       declared.size = number_in(row[Size]);
       declared.scale = number_in(row[Scale]);
     }
     const SqlType type = describe(declared, connection.unbounded_length());
     const bool has_length = type.is_text() || type.kind == TypeKind::Binary;
-    row = {{}, row[Schema], row[Table], row[ColumnName], cell(type.concise),
+    row = {{},
+           row[Schema],
+           row[Table],
+           row[ColumnName],
+           cell(type.concise),
            Type(type.kind).is_nested() ? row[TypeName] : cell(type.name),
-           cell(type.size), cell(type.bytes), cell(type.scale), cell(type.radix()), row[Nullable],
-           row[Remarks], row[Default], cell(type.verbose()), cell(type.subcode()),
-           has_length ? cell(type.bytes) : Cell(), row[Position], row[IsNullable]};
+           cell(type.size),
+           cell(type.bytes),
+           cell(type.scale),
+           cell(type.radix()),
+           row[Nullable],
+           row[Remarks],
+           row[Default],
+           cell(type.verbose()),
+           cell(type.subcode()),
+           has_length ? cell(type.bytes) : Cell(),
+           row[Position],
+           row[IsNullable]};
   }
   return held(
       "TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME DATA_TYPE# TYPE_NAME COLUMN_SIZE## "
@@ -166,8 +195,9 @@ Listed list_columns(Connection& connection, const Name& schema, const Name& tabl
 }
 
 Listed list_primary_keys(Connection& connection, const Name& schema, const Name& table) {
-  std::vector<Row> rows = ask(
-      connection, {Listing::Kind::PrimaryKeys, schema_or_current(connection, schema), stored(table)}, 6);
+  std::vector<Row> rows =
+      ask(connection,
+          {Listing::Kind::PrimaryKeys, schema_or_current(connection, schema), stored(table)}, 6);
   for (Row& row : rows) row[0].reset();
   sort_keys(rows, 1, 4, 5);
   return held("TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME KEY_SEQ# PK_NAME", rows);
@@ -198,7 +228,9 @@ Listed list_types(Connection& connection, SQLSMALLINT sql_type) {
     const Cell no_if_number = type.is_number() ? cell(SQLLEN{SQL_FALSE}) : Cell();
     rows.push_back({cell(type.name), cell(type.concise), cell(type.size),
                     cell(type.literal_prefix()), cell(type.literal_suffix()),
-                    cell(is_decimal ? "precision,scale" : has_length ? "length" : ""),
+                    cell(is_decimal   ? "precision,scale"
+                         : has_length ? "length"
+                                      : ""),
                     cell(SQL_NULLABLE), cell(type.is_text()), cell(type.searchable()), no_if_number,
                     cell(SQLLEN{SQL_FALSE}), no_if_number, cell(type.name),
                     is_decimal ? cell(SQLLEN{0}) : cell(type.scale), cell(type.scale),

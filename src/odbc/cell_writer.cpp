@@ -131,7 +131,7 @@ void CellWriter::write_fixed(const ColumnView& cells, size_t row, const client::
   if (type.is(TypeKind::Binary) || out.type == SQL_C_GUID ||
       (!type.is_text() && wants_time != type.is_datetime())) {
     fail_with("07006", "{} is of type {}, which cannot be read as the C type {}", column.name,
-          describe(column, 0).name, out.type);
+              describe(column, 0).name, out.type);
   }
   if (wants_time) {
     write_time(text_of(cells, row), out);
@@ -166,7 +166,8 @@ void CellWriter::write_numeric(std::string_view text, const client::Column& colu
   const int precision = out.size > 0 ? static_cast<int>(out.size) : Type::kMaxPrecision;
   const int scale = out.scale.value_or(column.scale);
   if (precision < 1 || precision > Type::kMaxPrecision || scale < 0 || scale > precision) {
-    fail_with("HY104", "SQL_C_NUMERIC cannot have a precision of {} and a scale of {}", precision, scale);
+    fail_with("HY104", "SQL_C_NUMERIC cannot have a precision of {} and a scale of {}", precision,
+              scale);
   }
   const Truncated number = truncate_decimal(text, scale);
   if (!fits_precision(number.whole, precision)) out_of_range();

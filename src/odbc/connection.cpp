@@ -31,8 +31,9 @@ Attributes parse_connection_string(std::string_view text) {
       continue;
     }
     if (equals == text.npos || text[equals] != '=') {
-      fail_with("08001", "the connection string has a part that is not NAME=value; put a value that "
-                     "holds a semicolon in braces");
+      fail_with("08001",
+                "the connection string has a part that is not NAME=value; put a value that "
+                "holds a semicolon in braces");
     }
     std::string& value = attributes.emplace_back(trim(text.substr(0, equals)), "").second;
     text = trim(text.substr(equals + 1));
@@ -50,8 +51,8 @@ Attributes parse_connection_string(std::string_view text) {
 void add_data_source(Attributes& attributes, const std::string& name) {
   const auto read = [&](const char* key) {
     std::string text(16 << 10, '\0');
-    const int size =
-        SQLGetPrivateProfileString(name.c_str(), key, "", text.data(), std::ssize(text), "odbc.ini");
+    const int size = SQLGetPrivateProfileString(name.c_str(), key, "", text.data(),
+                                                std::ssize(text), "odbc.ini");
     return text.substr(0, std::max(size, 0));
   };
   const std::string keys = read(nullptr);
@@ -108,7 +109,8 @@ void Connection::open(Attributes attributes) {
   }
   const std::string* url = find_attribute(attributes, "url");
   address_ = url ? client::parse_url(*url) : client::Address();
-  std::set<std::string> seen{"dsn", "url", "driver", "driver64", "description", "trace", "tracefile"};
+  std::set<std::string> seen{"dsn",         "url",   "driver",   "driver64",
+                             "description", "trace", "tracefile"};
   for (const auto& [name, value] : attributes) {
     if (const std::string key = canonical_name(name); seen.insert(key).second) apply(key, value);
   }
@@ -205,7 +207,8 @@ void Connection::get_attribute(SQLINTEGER attribute, SQLPOINTER out, const TextO
     case SQL_ATTR_ACCESS_MODE:
       return put<SQLUINTEGER>(out, read_only_);
     case SQL_ATTR_LOGIN_TIMEOUT:
-      return put<SQLUINTEGER>(out, login_timeout_ ? login_timeout_->count() : address_.login_timeout.count() / 1000);
+      return put<SQLUINTEGER>(
+          out, login_timeout_ ? login_timeout_->count() : address_.login_timeout.count() / 1000);
     case SQL_ATTR_CONNECTION_TIMEOUT:
       return put<SQLUINTEGER>(out, reply_timeout_.count());
     case SQL_ATTR_CONNECTION_DEAD:

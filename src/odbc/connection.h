@@ -15,7 +15,8 @@ class Connection final : public Handle {
  public:
   /// From `NAME=value;NAME={value}`, which may name a DSN for what it leaves out.
   void connect(std::string_view connection_string);
-  void connect(const std::string& data_source, const std::string& user, const std::string& password);
+  void connect(const std::string& data_source, const std::string& user,
+               const std::string& password);
   void disconnect();
 
   Statement& add_statement();

@@ -8,7 +8,8 @@ Cursor::Cursor(Handle& handle, std::unique_ptr<client::Operation> operation, SQL
       columns_(operation_->columns()),
       max_rows_(max_rows),
       writer_(handle) {
-  for (const client::Column& column : columns_) default_types_.push_back(describe(column, 0).c_type);
+  for (const client::Column& column : columns_)
+    default_types_.push_back(describe(column, 0).c_type);
 }
 
 bool Cursor::advance() {
@@ -32,7 +33,8 @@ SQLUSMALLINT Cursor::fill_row(const Descriptor& bound, size_t index) {
   try {
     for (size_t i = 0; i < std::min(bound.records.size(), columns_.size()); ++i) {
       if (!bound.records[i].is_bound()) continue;
-      writer_.write(rows_.columns[i], row_, columns_[i], bound.element(i, index, default_types_[i]));
+      writer_.write(rows_.columns[i], row_, columns_[i],
+                    bound.element(i, index, default_types_[i]));
     }
   } catch (const Error&) {
     handle_.record_current_error();

@@ -104,7 +104,8 @@ bool Descriptor::get_header_field(SQLSMALLINT field, SQLPOINTER out) const {
 
 void Descriptor::get_record_field(SQLSMALLINT number, SQLSMALLINT field, SQLPOINTER out) const {
   if (field == SQL_DESC_COUNT) return put_field(field, out, std::ssize(records));
-  if (number < 1 || number > std::ssize(records)) fail_with("07009", "there is no record {}", number);
+  if (number < 1 || number > std::ssize(records))
+    fail_with("07009", "there is no record {}", number);
   const Buffer& found = records[number - 1];
   switch (field) {
     case SQL_DESC_DATA_PTR:

@@ -32,7 +32,7 @@ struct Handle {
 
 template <class... Args>
 [[noreturn]] void fail_with(std::string_view state, fmt::format_string<const Args&...> format,
-                        const Args&... args) {
+                            const Args&... args) {
   throw client::SqlError(state, fmt::format(format, args...));
 }
 

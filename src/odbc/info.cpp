@@ -23,7 +23,8 @@ constexpr std::pair<SQLUSMALLINT, std::string_view> kTexts[] = {
     {SQL_KEYWORDS,
      "ARRAY,BIGINT,BINARY,BOOLEAN,CONF,CUBE,DATABASE,EXCHANGE,EXTENDED,FOLLOWING,FUNCTION,GROUPING,"
      "IF,IMPORT,LATERAL,LESS,MACRO,MAP,MORE,OUT,OVER,PARTITION,PERCENT,PRECEDING,RANGE,READS,"
-     "REDUCE,REGEXP,RLIKE,ROLLUP,ROW,START,TABLESAMPLE,TRANSFORM,TRIGGER,TRUNCATE,UNBOUNDED,WINDOW"},
+     "REDUCE,REGEXP,RLIKE,ROLLUP,ROW,START,TABLESAMPLE,TRANSFORM,TRIGGER,TRUNCATE,UNBOUNDED,"
+     "WINDOW"},
     {SQL_LIKE_ESCAPE_CLAUSE, "N"},
     {SQL_MAX_ROW_SIZE_INCLUDES_LONG, "Y"},
     {SQL_MULT_RESULT_SETS, "N"},
@@ -76,8 +77,8 @@ constexpr std::pair<SQLUSMALLINT, SQLUSMALLINT> kShortNumbers[] = {
 
 // `{fn name(...)}` calls HiveQL's function of that name, so only those that agree are listed.
 constexpr std::pair<SQLUSMALLINT, SQLUINTEGER> kNumbers[] = {
-    {SQL_AGGREGATE_FUNCTIONS, SQL_AF_ALL | SQL_AF_AVG | SQL_AF_COUNT | SQL_AF_DISTINCT | SQL_AF_MAX |
-                                  SQL_AF_MIN | SQL_AF_SUM},
+    {SQL_AGGREGATE_FUNCTIONS, SQL_AF_ALL | SQL_AF_AVG | SQL_AF_COUNT | SQL_AF_DISTINCT |
+                                  SQL_AF_MAX | SQL_AF_MIN | SQL_AF_SUM},
     {SQL_CONVERT_FUNCTIONS, SQL_FN_CVT_CAST},
     {SQL_CREATE_TABLE, SQL_CT_CREATE_TABLE},
     {SQL_CREATE_VIEW, SQL_CV_CREATE_VIEW},
@@ -111,12 +112,11 @@ constexpr std::pair<SQLUSMALLINT, SQLUINTEGER> kNumbers[] = {
                                               SQL_SRJO_INNER_JOIN | SQL_SRJO_LEFT_OUTER_JOIN |
                                               SQL_SRJO_RIGHT_OUTER_JOIN},
     {SQL_SQL92_VALUE_EXPRESSIONS, SQL_SVE_CASE | SQL_SVE_CAST | SQL_SVE_COALESCE | SQL_SVE_NULLIF},
-    {SQL_STRING_FUNCTIONS, SQL_FN_STR_ASCII | SQL_FN_STR_CHAR_LENGTH | SQL_FN_STR_CHARACTER_LENGTH |
-                               SQL_FN_STR_CONCAT | SQL_FN_STR_LCASE | SQL_FN_STR_LOCATE |
-                               SQL_FN_STR_LOCATE_2 | SQL_FN_STR_LTRIM | SQL_FN_STR_OCTET_LENGTH |
-                               SQL_FN_STR_REPEAT | SQL_FN_STR_REPLACE | SQL_FN_STR_RTRIM |
-                               SQL_FN_STR_SOUNDEX | SQL_FN_STR_SPACE | SQL_FN_STR_SUBSTRING |
-                               SQL_FN_STR_UCASE},
+    {SQL_STRING_FUNCTIONS,
+     SQL_FN_STR_ASCII | SQL_FN_STR_CHAR_LENGTH | SQL_FN_STR_CHARACTER_LENGTH | SQL_FN_STR_CONCAT |
+         SQL_FN_STR_LCASE | SQL_FN_STR_LOCATE | SQL_FN_STR_LOCATE_2 | SQL_FN_STR_LTRIM |
+         SQL_FN_STR_OCTET_LENGTH | SQL_FN_STR_REPEAT | SQL_FN_STR_REPLACE | SQL_FN_STR_RTRIM |
+         SQL_FN_STR_SOUNDEX | SQL_FN_STR_SPACE | SQL_FN_STR_SUBSTRING | SQL_FN_STR_UCASE},
     {SQL_SUBQUERIES, SQL_SQ_COMPARISON | SQL_SQ_CORRELATED_SUBQUERIES | SQL_SQ_EXISTS | SQL_SQ_IN},
     {SQL_TIMEDATE_FUNCTIONS, SQL_FN_TD_CURRENT_DATE | SQL_FN_TD_CURRENT_TIMESTAMP |
                                  SQL_FN_TD_DAYOFMONTH | SQL_FN_TD_DAYOFWEEK | SQL_FN_TD_EXTRACT |
@@ -166,8 +166,8 @@ Info connection_info(Connection& connection, SQLUSMALLINT type) {
     if (name == type) return number;
   }
   // The rest of ODBC's types are masks of what is supported, and limits, for which 0 is none.
-  const bool is_defined = type <= SQL_CONVERT_GUID ||
-                          (type >= SQL_MAX_IDENTIFIER_LEN && type <= SQL_MAX_ASYNC_CONCURRENT_STATEMENTS);
+  const bool is_defined = type <= SQL_CONVERT_GUID || (type >= SQL_MAX_IDENTIFIER_LEN &&
+                                                       type <= SQL_MAX_ASYNC_CONCURRENT_STATEMENTS);
   if (!is_defined) fail_with("HY096", "the information type {} is not supported", type);
   return SQLUINTEGER{0};
 }

@@ -57,8 +57,8 @@ std::string timestamp_text(const SQL_TIMESTAMP_STRUCT& time) {
 std::string text_of(SQLSMALLINT c_type, std::string_view bytes) {
   const char* data = bytes.data();
   std::string text;
-  if (with_c_integer(c_type,
-                     [&]<class T>(std::type_identity<T>) { text = std::to_string(load<T>(data)); })) {
+  if (with_c_integer(
+          c_type, [&]<class T>(std::type_identity<T>) { text = std::to_string(load<T>(data)); })) {
     return text;
   }
   switch (c_type) {
@@ -113,7 +113,8 @@ std::string integer_literal(std::string_view text, std::string_view suffix, std:
   const bool is_plain = text.find('.') == text.npos && parse_integer(text, value);
   if (!is_plain) {
     const std::string exact = decimal_text(text);
-    if (exact.find('.') != exact.npos) fail_with("22001", "the number has a fraction; {} has none", name);
+    if (exact.find('.') != exact.npos)
+      fail_with("22001", "the number has a fraction; {} has none", name);
     if (!parse_integer(exact, value)) fail_with("22003", "the number does not fit {}", name);
   }
   // The sign is an operator, and the least value's digits alone do not fit.

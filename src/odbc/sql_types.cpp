@@ -133,7 +133,8 @@ SQLSMALLINT canonical_c_type(SQLSMALLINT c_type) {
 
 size_t c_type_size(SQLSMALLINT c_type) {
   size_t size = 0;
-  if (with_c_integer(c_type, [&]<class T>(std::type_identity<T>) { size = sizeof(T); })) return size;
+  if (with_c_integer(c_type, [&]<class T>(std::type_identity<T>) { size = sizeof(T); }))
+    return size;
   switch (c_type) {
     case SQL_C_CHAR:
     case SQL_C_WCHAR:

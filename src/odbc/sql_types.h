@@ -47,7 +47,8 @@ SQLSMALLINT canonical_c_type(SQLSMALLINT c_type);
 /// Of a canonical C type. 0 for text and binary. Fails on a type that the driver does not convert.
 size_t c_type_size(SQLSMALLINT c_type);
 
-/// Calls `body(std::type_identity<T>{})` if a canonical C type is an integer. Returns whether it is.
+/// Calls `body(std::type_identity<T>{})` if a canonical C type is an integer. Returns whether it
+/// is.
 template <class Body>
 bool with_c_integer(SQLSMALLINT c_type, Body body) {
   const auto as = [&]<class T>(T) {

@@ -117,7 +117,7 @@ std::vector<std::string> Statement::literals(size_t row) const {
           literal_of(argument, parameter_types.records[i].type, text().is_row_count(i)));
     } catch (const client::SqlError& error) {
       fail_with(error.state, "parameter {}{}: {}", i + 1,
-            parameter_rows() > 1 ? fmt::format(" of row {}", row + 1) : "", error.what());
+                parameter_rows() > 1 ? fmt::format(" of row {}", row + 1) : "", error.what());
     }
   }
   return written;
@@ -126,7 +126,8 @@ std::vector<std::string> Statement::literals(size_t row) const {
 void Statement::run_rows() {
   // An INSERT's rows go in few statements, since each one writes a file.
   constexpr size_t kFullStatement = 2 << 20;
-  if (text().may_write() && connection.is_read_only()) fail_with("25000", "the connection is read-only");
+  if (text().may_write() && connection.is_read_only())
+    fail_with("25000", "the connection is read-only");
   renew_stop();
   columns_.emplace();
   changed_rows_ = -1;
@@ -217,7 +218,8 @@ const std::vector<client::Column>& Statement::columns() {
 }
 
 const client::Column& Statement::column(SQLINTEGER number) {
-  if (number < 1 || number > std::ssize(columns())) fail_with("07009", "there is no column {}", number);
+  if (number < 1 || number > std::ssize(columns()))
+    fail_with("07009", "there is no column {}", number);
   return columns()[number - 1];
 }
 

@@ -107,7 +107,8 @@ class Scanner {
       if (last_word_ == "SELECT" || last_word_ == "OVERWRITE") is_plain_insert_ = false;
     } else if (token == "(") {
       const bool opens_row = depth_++ == 0 && last_word_ == "VALUES" && first_word_ == "INSERT";
-      if (opens_row && is_plain_insert_ && !statement_.row_start_) statement_.row_start_ = out_.size();
+      if (opens_row && is_plain_insert_ && !statement_.row_start_)
+        statement_.row_start_ = out_.size();
     } else if (token == ")") {
       if (--depth_ == 0 && statement_.row_start_ && !row_end_) row_end_ = out_.size() + 1;
     }

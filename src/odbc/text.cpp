@@ -51,7 +51,8 @@ std::string from_utf16(const void* units, size_t count) {
     if (half == kHighSurrogate && (unit(i + 1) & kSurrogateMask) == kLowSurrogate) {
       code = kSupplementary + ((code & 0x3FF) << 10) + (unit(++i) & 0x3FF);
     } else if (half == kHighSurrogate || half == kLowSurrogate) {
-      fail_with("22018", "the text is not valid UTF-16: unit {} is half of a surrogate pair", i + 1);
+      fail_with("22018", "the text is not valid UTF-16: unit {} is half of a surrogate pair",
+                i + 1);
     }
     utf8::append(text, code);
   }

@@ -24,12 +24,13 @@ SQLRETURN list(SQLHSTMT handle, Body body) {
 SQLRETURN get_info(SQLHDBC handle, SQLUSMALLINT type, SQLPOINTER out, SQLSMALLINT* size,
                    const TextOut& text_out) {
   return call<Connection>(handle, [&](Connection& connection) {
-    std::visit(skep::Overloaded{[&](const std::string& value) { text_out.write(value, connection); },
-                                [&]<std::integral T>(T value) {
-                                  put<T>(out, value);
-                                  put<SQLSMALLINT>(size, sizeof value);
-                                }},
-               connection_info(connection, type));
+    std::visit(
+        skep::Overloaded{[&](const std::string& value) { text_out.write(value, connection); },
+                         [&]<std::integral T>(T value) {
+                           put<T>(out, value);
+                           put<SQLSMALLINT>(size, sizeof value);
+                         }},
+        connection_info(connection, type));
   });
 }
 

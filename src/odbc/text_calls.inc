@@ -28,7 +28,8 @@ SQLRETURN NAME(SQLSetConnectAttr)(SQLHDBC handle, SQLINTEGER attribute, SQLPOINT
 SQLRETURN NAME(SQLGetConnectAttr)(SQLHDBC handle, SQLINTEGER attribute, SQLPOINTER out,
                                   SQLINTEGER capacity, SQLINTEGER* size) {
   return call<Connection>(handle, [&](Connection& connection) {
-    connection.get_attribute(attribute, out, {static_cast<Char*>(out), capacity, size, Unit::Bytes});
+    connection.get_attribute(attribute, out,
+                             {static_cast<Char*>(out), capacity, size, Unit::Bytes});
   });
 }
 
@@ -46,7 +47,8 @@ SQLRETURN NAME(SQLNativeSql)(SQLHDBC handle, Char* in, SQLINTEGER in_size, Char*
   });
 }
 
-SQLRETURN NAME(SQLSetStmtAttr)(SQLHSTMT handle, SQLINTEGER attribute, SQLPOINTER value, SQLINTEGER) {
+SQLRETURN NAME(SQLSetStmtAttr)(SQLHSTMT handle, SQLINTEGER attribute, SQLPOINTER value,
+                               SQLINTEGER) {
   return call<Statement>(handle,
                          [&](Statement& statement) { statement.set_attribute(attribute, value); });
 }
