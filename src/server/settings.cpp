@@ -33,5 +33,8 @@ const Setting kDefaultFetchSize{"hive.server2.thrift.resultset.default.fetch.siz
                                 SettingType::Integer, "10000",
                                 "Rows that a JDBC client fetches at a time, unless it is told "
                                 "otherwise."};
+const Setting kLeaseTimeout{"hive.txn.timeout", SettingType::Duration, "300s",
+                            "A lock or a transaction of a metastore client ends after this long "
+                            "without a heartbeat. 0 is no limit."};
 
 }  // namespace skep::server

@@ -18,5 +18,6 @@ extern const Setting kHistorySize;
 extern const Setting kMaxWebResultSize;
 extern const Setting kHttpPath;
 extern const Setting kDefaultFetchSize;
+extern const Setting kLeaseTimeout;
 
 }  // namespace skep::server

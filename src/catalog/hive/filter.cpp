@@ -60,6 +60,7 @@ bool is_word_char(char c) { return std::isalnum(static_cast<unsigned char>(c)) !
 /// Hive 4's clients write SQL's wildcards, and older ones `.*` and `.`. Spark escapes nothing in
 /// its values, so no other character is special.
 std::unique_ptr<Regex> like_pattern(std::string_view text) {
+  if (text.starts_with("(?i)")) return std::make_unique<Regex>(text);  // For names of tables.
   std::string pattern;
   for (size_t i = 0; i < text.size(); ++i) {
     const bool escaped = text[i] == '\\' && i + 1 < text.size() &&
@@ -308,7 +309,7 @@ class Parser {
   }
 
   [[noreturn]] void reject(std::string_view cause) const {
-    fail("The partition filter is wrong at character {}: {}", position_ + 1, cause);
+    fail("The filter is wrong at character {}: {}", position_ + 1, cause);
   }
 
   std::string_view text_;
@@ -329,7 +330,8 @@ KeyFilter narrow(const Node& node, size_t key, const Type& type) {
   return key_between(key, type, less ? Value() : node.value, greater ? Value() : node.value);
 }
 
-bool holds(const Node& node, const PartitionValues& texts, std::span<const Value> values) {
+bool holds(const Node& node, std::span<const std::optional<std::string_view>> texts,
+           std::span<const Value> values) {
   const auto term_holds = [&](const Node& term) { return holds(term, texts, values); };
   switch (node.kind) {
     case Kind::And:
@@ -337,7 +339,7 @@ bool holds(const Node& node, const PartitionValues& texts, std::span<const Value
     case Kind::Or:
       return std::ranges::any_of(node.terms, term_holds);
     case Kind::Like:
-      return node.pattern->matches(texts[node.key]);
+      return texts[node.key] && node.pattern->matches(texts[node.key].value_or(""));
     case Kind::IsDefault:
       return (texts[node.key] == kDefaultPartition) == node.outcomes.equal;
     case Kind::Compare:
@@ -368,13 +370,18 @@ PartitionFilter Filter::narrowing() const {
 }
 
 bool Filter::matches(const PartitionValues& values) const {
+  return matches(std::vector<std::optional<std::string_view>>(values.begin(), values.end()));
+}
+
+bool Filter::matches(std::span<const std::optional<std::string_view>> texts) const {
   std::vector<Value> typed(types_.size());
   for (size_t key = 0; key < types_.size(); ++key) {
-    if (types_[key].is_text() || values.at(key) != kDefaultPartition) {
-      typed[key] = value_from_text(values.at(key), types_[key]);
+    const std::optional<std::string_view>& text = texts[key];
+    if (text && (types_[key].is_text() || *text != kDefaultPartition)) {
+      typed[key] = value_from_text(*text, types_[key]);
     }
   }
-  return holds(*root_, values, typed);
+  return holds(*root_, texts, typed);
 }
 
 }  // namespace skep::catalog::hive

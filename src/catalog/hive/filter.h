@@ -25,6 +25,8 @@ class Filter {
   /// For Catalog::partition_values. It may let through more than `matches` does.
   PartitionFilter narrowing() const;
   bool matches(const PartitionValues& values) const;
+  /// A key with no text matches nothing.
+  bool matches(std::span<const std::optional<std::string_view>> texts) const;
 
   struct Node;
 

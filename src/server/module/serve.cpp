@@ -5,6 +5,7 @@
 
 #include "server/core.h"
 #include "server/hiveserver2/service.h"
+#include "server/metastore/service.h"
 #include "server/service.h"
 #include "server/settings.h"
 #include "server/web/service.h"
@@ -18,6 +19,7 @@ Services start_services(Core& core) {
   Services services;
   services.push_back(hiveserver2::make_service(core));
   if (core.options().web) services.push_back(web::make_service(core));
+  if (core.options().metastore_port) services.push_back(metastore::make_service(core));
   return services;
 }
 

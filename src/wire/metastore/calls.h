@@ -52,6 +52,8 @@ SKEP_CALL(get_tables_by_type, Names(std::string database, std::string pattern, s
           Meta);
 SKEP_CALL(get_table_meta,
           std::vector<TableMeta>(std::string databases, std::string tables, Names types), Meta);
+SKEP_CALL(get_table_names_by_filter, Names(std::string database, std::string filter, int16_t limit),
+          Meta, InvalidOperation, UnknownDatabase);
 SKEP_CALL(get_table, Table(std::string database, std::string table), Meta, NoSuchObject);
 SKEP_CALL(get_table_req, GetTableResult(GetTableRequest), Meta, NoSuchObject);
 SKEP_CALL(get_table_objects_by_name, std::vector<Table>(std::string database, Names tables));
