@@ -1,0 +1,1 @@
+skep_unit_test(metastore skep_catalog_hive skep_catalog)
