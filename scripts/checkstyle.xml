@@ -15,6 +15,8 @@
           <violationSeverity>warning</violationSeverity>
           <inputEncoding>UTF-8</inputEncoding>
           <sourceDirectories>
+            <sourceDirectory>../examples</sourceDirectory>
+            <sourceDirectory>../java</sourceDirectory>
             <sourceDirectory>../src</sourceDirectory>
             <sourceDirectory>../tests</sourceDirectory>
           </sourceDirectories>

@@ -4,9 +4,13 @@
 // statements that do not use it do not pay for loading it. Settings must be declared outside the
 // module: they have to be known before it loads.
 
+#include <string>
 #include <string_view>
 
 namespace skep {
+
+/// The path of a file in ../lib, relative to the executable.
+std::string library_path(std::string_view name);
 
 /// Loads ../lib/libskep_NAME.so, relative to the executable, and returns the address of an
 /// `extern "C"` symbol in it. Modules are never unloaded. Thread-safe.
