@@ -37,9 +37,15 @@ bool follows_set(std::string_view text, size_t at) {
   if (at > 0 && text[at - 1] == ':') {  // As in hivevar:name.
     for (--at; at > 0 && is_name_character(text[at - 1]);) --at;
   }
-  while (at > 0 && kSpace.find(text[at - 1]) != kNone) --at;
-  return at >= 3 && equals_ignore_case(text.substr(at - 3, 3), "set") &&
-         (at == 3 || !is_name_character(text[at - 4]));
+  const auto back_over = [&](std::string_view characters) {
+    while (at > 0 && characters.find(text[at - 1]) != kNone) --at;
+  };
+  back_over(kSpace);
+  if (at < 3 || !equals_ignore_case(text.substr(at - 3, 3), "set")) return false;
+  at -= 3;
+  back_over(" \t");
+  // In UPDATE it follows a table's name.
+  return at == 0 || !(is_name_character(text[at - 1]) || text[at - 1] == '`');
 }
 
 /// The value after `name =` or `'name' =`; empty if there is none.
@@ -67,24 +73,21 @@ Span url_password(std::string_view text, size_t at) {
   return size == kNone ? Span{} : Span{colon + 1, colon + 1 + size};
 }
 
-/// From the first comma of the call whose name ends at `at` to its closing parenthesis.
-Span later_arguments(std::string_view text, size_t at) {
+/// What is in the parentheses of the call whose name ends at `at`.
+Span arguments(std::string_view text, size_t at) {
   at = skip(text, at, kSpace);
   if (at == text.size() || text[at] != '(') return {};
-  size_t comma = kNone;
-  for (int depth = 0; at < text.size(); ++at) {
+  const size_t start = ++at;
+  for (int depth = 1; at < text.size(); ++at) {
     if (is_quote(text[at])) {
       at = quoted(text, at).end;
     } else if (text[at] == '(') {
       ++depth;
     } else if (text[at] == ')' && --depth == 0) {
       break;
-    } else if (text[at] == ',' && depth == 1) {
-      comma = std::min(comma, at);
     }
   }
-  at = std::min(at, text.size());
-  return {comma == kNone ? at : skip(text, comma + 1, kSpace), at};
+  return {start, std::min(at, text.size())};
 }
 
 /// Where the secrets are, in order and apart.
@@ -98,7 +101,7 @@ std::vector<Span> find_secrets(std::string_view text) {
     if (text.substr(word.end, 3) == "://") {
       secret = url_password(text, word.end + 3);
     } else if (equals_ignore_case(name, "aes_encrypt") || equals_ignore_case(name, "aes_decrypt")) {
-      secret = later_arguments(text, word.end);
+      secret = arguments(text, word.end);
     } else if (is_secret(name)) {
       secret = assigned_value(text, word);
     }

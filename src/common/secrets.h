@@ -14,8 +14,8 @@ inline constexpr std::string_view kHidden = "***";
 bool is_secret(std::string_view name);
 
 /// A statement or a message, fit for a log, a history or a page. It hides the value in
-/// `secret=value` and `'secret'='value'`, a URL's password, and the key that a call of aes_encrypt
-/// or aes_decrypt spells out.
+/// `secret=value` and `'secret'='value'`, a URL's password, and the arguments of aes_encrypt and
+/// aes_decrypt.
 std::string hide_secrets(std::string_view text);
 
 /// Also hides the values of the secrets in `settings`, wherever they occur.

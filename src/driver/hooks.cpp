@@ -39,15 +39,16 @@ void run_command(const std::string& command, const std::string& event, milliseco
   const std::string folder = std::filesystem::current_path();
   engine::Process process(command, folder, variables);
   std::atomic<bool> late = false;
-  const std::jthread watchdog([&, end = steady_clock::now() + timeout](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any woken;
-    while (!woken.wait_for(lock, stop, 20ms, [&] { return stop.stop_requested(); })) {
-      late = steady_clock::now() > end;
-      if (late || (cancelled && *cancelled)) return process.kill();
-    }
-  });
+  const std::jthread watchdog(
+      [&, end = steady_clock::now() + timeout](const std::stop_token& stop) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any woken;
+        while (!woken.wait_for(lock, stop, 20ms, [&] { return stop.stop_requested(); })) {
+          late = steady_clock::now() > end;
+          if (late || (cancelled && *cancelled)) return process.kill();
+        }
+      });
   const std::jthread reader([output = process.output()] {
     std::array<char, 4096> ignored{};
     while (output->read(0, ignored) > 0) {

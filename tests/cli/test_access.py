@@ -5,6 +5,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import SkepTest
+
 from server import Server
 
 SECRET = "s3cr3t-of-the-server"
@@ -94,7 +95,9 @@ class ServerAccessTest(SkepTest):
         self.assertTrue(marker.exists())
 
     def test_secrets_are_hidden_even_from_admin(self):
-        shown = self.rows("SET -v; SET my.url; SET fs.s3a.secret.key; SET env:MY_TOKEN", *self.admin)
+        shown = self.rows(
+            "SET -v; SET my.url; SET fs.s3a.secret.key; SET env:MY_TOKEN", *self.admin
+        )
         self.assertIn("my.url=https://me:***@localhost/x", shown)
         for name in ("hiveconf:fs.s3a.secret.key", "hiveconf:my.url", "env:MY_TOKEN"):
             shown.append(self.error(f"SELECT '${{{name}}}'", *self.admin))

@@ -18,9 +18,7 @@ if event["hook"] == "pre" and event["operation"] == "DROPTABLE":
 
 
 def named(entities):
-    return {
-        e.get("table") or e.get("path") or e["database"]: e.get("partitions") for e in entities
-    }
+    return {e.get("table") or e.get("path") or e["database"]: e.get("partitions") for e in entities}
 
 
 class HookTest(SkepTest):

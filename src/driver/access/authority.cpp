@@ -57,7 +57,8 @@ Authority::Authority(warehouse::Warehouse& warehouse, std::string user, std::str
   const catalog::Principal self{.name = user_};
   if (role.empty()) {
     roles_ = memberships_.roles_of(self, false);
-  } else if (memberships_.roles_of(self, true).contains(std::string(role))) {  // Else revoked since.
+  } else if (memberships_.roles_of(self, true)
+                 .contains(std::string(role))) {  // Else revoked since.
     roles_ = memberships_.roles_of(role_named(role), false);
     roles_.emplace(role);
   }

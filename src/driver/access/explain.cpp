@@ -10,7 +10,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// As Hive names them. A user is not told what lies under a view, or in a table that it cannot read.
+/// As Hive names them. A user is not told what lies under a view, or in a table that it cannot
+/// read.
 Json names_of(Session& session, const std::vector<Entity>& entities) {
   Guard& guard = session.guard();
   Json names = Json::array();

@@ -48,46 +48,45 @@ Flows flows_of(Session& session, const sql::Insert& insert) {
 
 Flows flows_of(Session& session, const sql::Ddl& definition) {
   const auto fills = [&](const sql::TableName& name, const sql::Query& query) -> Flows {
-    return {flow_to(full_name(session, name),
-                    session.analyzer().table_source(query))};
+    return {flow_to(full_name(session, name), session.analyzer().table_source(query))};
   };
   return std::visit(
-      Overloaded{
-          [&](const sql::CreateTable& create) -> Flows {
-            if (!create.query ||
-                table_exists_already(session, create.name, create.if_not_exists, create.temporary)) {
-              return {};
-            }
-            return fills(create.name, *create.query);
-          },
-          [&](const sql::CreateMaterializedView& create) -> Flows {
-            if (table_exists_already(session, create.name, create.if_not_exists)) return {};
-            return fills(create.name, *create.query);
-          },
-          [&](const sql::CreateView& create) -> Flows {
-            if (create.if_not_exists && find_table(session, create.name)) return {};
-            std::vector<sql::Name> names;
-            for (const sql::ViewColumn& column : create.columns) names.push_back(column.name);
-            plan::ViewDefinition view =
-                session.analyzer().view(*create.query, create.query_text, names);
-            Flow flow{full_name(session, create.name),
-                      {},
-                      std::move(view.plan)};
-            for (const Field& column : view.columns) flow.columns.push_back(column.name);
-            return {flow};
-          },
-          [&](const sql::AlterTable& alter) -> Flows {
-            if (!std::holds_alternative<sql::alter::Rebuild>(alter.action)) return {};
-            const catalog::TablePtr view = table_named(session, alter.name);
-            check_kind(*view, sql::ObjectKind::MaterializedView, "ALTER", alter.name.offset);
-            try {
-              return fills(alter.name, *sql::parse_query(view->view_expanded_text));
-            } catch (Error& error) {
-              error.set_offset(alter.name.offset);  // It was a place in the view's text.
-              throw;
-            }
-          },
-          [](const auto&) -> Flows { return {}; }},
+      Overloaded{[&](const sql::CreateTable& create) -> Flows {
+                   if (!create.query ||
+                       table_exists_already(session, create.name, create.if_not_exists,
+                                            create.temporary)) {
+                     return {};
+                   }
+                   return fills(create.name, *create.query);
+                 },
+                 [&](const sql::CreateMaterializedView& create) -> Flows {
+                   if (table_exists_already(session, create.name, create.if_not_exists)) return {};
+                   return fills(create.name, *create.query);
+                 },
+                 [&](const sql::CreateView& create) -> Flows {
+                   if (create.if_not_exists && find_table(session, create.name)) return {};
+                   std::vector<sql::Name> names;
+names.reserve(create.columns.size());
+                   for (const sql::ViewColumn& column : create.columns)
+                     names.push_back(column.name);
+                   plan::ViewDefinition view =
+                       session.analyzer().view(*create.query, create.query_text, names);
+                   Flow flow{full_name(session, create.name), {}, std::move(view.plan)};
+                   for (const Field& column : view.columns) flow.columns.push_back(column.name);
+                   return {flow};
+                 },
+                 [&](const sql::AlterTable& alter) -> Flows {
+                   if (!std::holds_alternative<sql::alter::Rebuild>(alter.action)) return {};
+                   const catalog::TablePtr view = table_named(session, alter.name);
+                   check_kind(*view, sql::ObjectKind::MaterializedView, "ALTER", alter.name.offset);
+                   try {
+                     return fills(alter.name, *sql::parse_query(view->view_expanded_text));
+                   } catch (Error& error) {
+                     error.set_offset(alter.name.offset);  // It was a place in the view's text.
+                     throw;
+                   }
+                 },
+                 [](const auto&) -> Flows { return {}; }},
       definition);
 }
 

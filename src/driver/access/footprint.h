@@ -26,7 +26,7 @@ struct Entity {
   Rights needs = kSee;
   size_t offset = 0;
   Presence presence = Presence::Required;
-  bool has_folder = true;  // False for a new view.
+  bool has_folder = true;                 // False for a new view.
   std::vector<sql::PartitionSpec> specs;  // As the statement names them.
   std::set<std::string> partitions;       // By name.
   std::string view;                       // Set if it is read only through views: one of them.

@@ -238,14 +238,14 @@ catalog::TablePtr Guard::read_under(const catalog::Table& view, const std::strin
   const std::string definer(property_or(view.parameters, kDefiner));
   const auto is_vouched_for = [&] {
     Authority& rights =
-        definers_.try_emplace(definer, session_.warehouse(), definer, "")
-            .first->second;
+        definers_.try_emplace(definer, session_.warehouse(), definer, "").first->second;
     return (rights.on(*found) & grant_option(kSelect)) != 0;
   };
   if (!found || (!definer.empty() && !is_vouched_for())) {
-    fail("Permission denied: a table that {} reads is gone, or the user who defined the view no "
-         "longer has SELECT WITH GRANT OPTION on it",
-         view.qualified_name());
+    fail(
+        "Permission denied: a table that {} reads is gone, or the user who defined the view no "
+        "longer has SELECT WITH GRANT OPTION on it",
+        view.qualified_name());
   }
   if (footprint_ && footprint_->shows_plan && authority().on(*found) == 0) {
     fail("Permission denied: EXPLAIN needs a privilege on each table under {}",

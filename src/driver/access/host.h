@@ -16,7 +16,7 @@ bool is_built_in_class(std::string_view name);
 
 enum class SettingReach {
   Harmless,  // Affects only the session's own statements.
-  Inert,     // Skep does not declare it. A user may keep a value that nothing but ${hiveconf:} reads.
+  Inert,  // Skep does not declare it. A user may keep a value that nothing but ${hiveconf:} reads.
   Guarded,
 };
 /// A declared setting is Guarded until it is listed as harmless.

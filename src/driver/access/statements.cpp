@@ -263,11 +263,13 @@ bool change_privilege(Session& session, const sql::GrantPrivileges& statement,
     return grant.principal == holder && grant.privilege == privilege.name;
   });
   const bool found = old != stored.end();
-  catalog::Grant grant =
-      found ? *old
-            : catalog::Grant{object.database.name, object.table_name(), holder,
-                             std::string(privilege.name), false, self(session),
-                             catalog::current_time()};
+  catalog::Grant grant = found ? *old : catalog::Grant{object.database.name,
+                                                       object.table_name(),
+                                                       holder,
+                                                       std::string(privilege.name),
+                                                       false,
+                                                       self(session),
+                                                       catalog::current_time()};
   if (!statement.revoke) {
     object.require(guard, grant_option(privilege.right));
     grant.grant_option |= statement.grant_option;

@@ -99,8 +99,7 @@ void Checker::apply(const sql::Statement& statement) {
   };
   std::visit(
       Overloaded{
-          [](const sql::QueryPtr&) {},
-          [](const sql::Execute&) {},
+          [](const sql::QueryPtr&) {}, [](const sql::Execute&) {},
           [](const sql::Explain& explain) { check_explain_options(explain); },
           [&](const sql::Prepare&) { run_statement(session, statement); },
           [&](const sql::AccessStatement&) { run_statement(session, statement); },
@@ -119,7 +118,9 @@ void Checker::apply(const sql::Statement& statement) {
             apply_writes();
           },
           [&](const sql::Load& load) { apply_load(load); },
-          [&](const sql::Export& copy) { stored_table(session, copy.table, copy.partition, "EXPORT"); },
+          [&](const sql::Export& copy) {
+            stored_table(session, copy.table, copy.partition, "EXPORT");
+          },
           [&](const sql::Import& copy) {
             findings_.unchecked = "IMPORT reads its table's definition from files";
             if (!copy.table) return;
@@ -174,7 +175,8 @@ void Checker::apply(const sql::Ddl& definition, const sql::Statement& statement)
           },
           [&](const sql::CreateFunction& function) {
             for (const sql::CreateFunction::Resource& resource : function.resources) {
-              note_resource(resource.kind == "jar" ? Need::Kind::Jar : Need::Kind::File, resource.uri);
+              note_resource(resource.kind == "jar" ? Need::Kind::Jar : Need::Kind::File,
+                            resource.uri);
             }
             // A plug-in's function has a plain name.
             if (function.class_name.find('.') != std::string::npos) note_class(function.class_name);
@@ -185,7 +187,8 @@ void Checker::apply(const sql::Ddl& definition, const sql::Statement& statement)
           },
           [&](const sql::DropFunction& function) { stand_ins_->drop(function); },
           [&](const sql::Lock& lock) {
-            if (lock.table && lock.mode != sql::Lock::Mode::Unlock) table_named(session, *lock.table);
+            if (lock.table && lock.mode != sql::Lock::Mode::Unlock)
+              table_named(session, *lock.table);
           },
           [&](const sql::UndropTable& undrop) {
             findings_.unchecked = "the trash is not read";

@@ -31,8 +31,8 @@ Session& Checker::begin_script() {
   session_.reset();
   assigned_.clear();
   jars_.clear();
-  session_ =
-      scratch_.open_session([this](const std::string& line) { findings_.warnings.push_back(line); });
+  session_ = scratch_.open_session(
+      [this](const std::string& line) { findings_.warnings.push_back(line); });
   session_->variables().check_read = std::bind_front(&Checker::note_variable, this);
   stand_ins_ = std::make_shared<StandIns>(*session_);
   return *session_;
@@ -40,7 +40,8 @@ Session& Checker::begin_script() {
 
 void Checker::note_variable(std::string_view name) {
   const std::string full = with_prefix(name);
-  if (assigned_.contains(full) || std::ranges::count(findings_.needs, full, &Need::name) > 0) return;
+  if (assigned_.contains(full) || std::ranges::count(findings_.needs, full, &Need::name) > 0)
+    return;
   Variables& variables = session_->variables();
   const ScopedValue<decltype(variables.check_read)> unnoted(variables.check_read, {});
   const bool found = variables.find(name, session_->settings()).has_value();
@@ -99,7 +100,8 @@ void Checker::require_file(std::string_view verb, const std::string& path) {
   if (!files_may_appear_ && std::ranges::none_of(written_folders_, holds_it)) {
     fail("Cannot {} {}: there is no such file", verb, path);
   }
-  findings_.unchecked = fmt::format("{} does not exist, but an earlier statement may make it", path);
+  findings_.unchecked =
+      fmt::format("{} does not exist, but an earlier statement may make it", path);
 }
 
 void Checker::note_resource(Need::Kind kind, const std::string& text) {
@@ -114,8 +116,8 @@ void Checker::note_class(const std::string& name) {
   if (found || name.starts_with("org.apache.") || !std::ranges::all_of(jars_, storage::is_local)) {
     return;
   }
-  findings_.warnings.push_back(fmt::format(
-      "no jar of the script's holds {}, so it must be in HIVE_AUX_JARS_PATH", name));
+  findings_.warnings.push_back(
+      fmt::format("no jar of the script's holds {}, so it must be in HIVE_AUX_JARS_PATH", name));
 }
 
 void Checker::check_command(std::string_view text) {
@@ -133,7 +135,8 @@ void Checker::check_command(std::string_view text) {
   }
   const std::vector<std::string> paths = split_words(text);
   if (paths.empty()) fail("ADD needs at least one path");
-  for (const std::string& path : paths) note_resource(jar ? Need::Kind::Jar : Need::Kind::File, path);
+  for (const std::string& path : paths)
+    note_resource(jar ? Need::Kind::Jar : Need::Kind::File, path);
   for (const std::string& path : paths) require_file("add", storage::qualify_local(path));
   // in_file looks for its file among these.
   if (jar || !findings_.unchecked.empty()) return;
@@ -255,14 +258,16 @@ void Checker::check_statement(sql::Statement statement, const std::string& place
 bool Checker::is_sure(const Error& failure, const std::string& doubted_table) {
   const std::string_view message = failure.what();
   if (message.starts_with("Invalid function")) return true;
-  if (message.starts_with("Invalid column reference") || message.starts_with("Invalid table alias")) {
+  if (message.starts_with("Invalid column reference") ||
+      message.starts_with("Invalid table alias")) {
     return std::ranges::none_of(scratch_.looked_up, [&](const std::string& table) {
       return doubted_.contains(table) && doubted_[table].of_names;
     });
   }
   const size_t dot = doubted_table.find('.');
   return message.starts_with("Table not found") &&
-         session_->catalog().find_table(doubted_table.substr(0, dot), doubted_table.substr(dot + 1));
+         session_->catalog().find_table(doubted_table.substr(0, dot),
+                                        doubted_table.substr(dot + 1));
 }
 
 /// A statement fails only if it fails in the same way whatever its users' functions give.
@@ -317,11 +322,13 @@ void Checker::prepare_partitions(const sql::Statement& statement) {
       const catalog::TablePtr table = session_->catalog().find_table(entity.database, entity.table);
       if (!table || entity.specs.empty() || only_adds) continue;
       scratch_.copy_partitions(*session_, *table);
-      const bool receives = operation.ends_with("ADDPARTS") ||
-                            (operation.ends_with("EXCHANGEPARTITION") && entities == &footprint.outputs);
+      const bool receives =
+          operation.ends_with("ADDPARTS") ||
+          (operation.ends_with("EXCHANGEPARTITION") && entities == &footprint.outputs);
       if (receives || !open_ended_.contains(entity.name())) continue;
       for (const sql::PartitionSpec& spec : entity.specs) {
-        if (is_full_spec(*table, spec)) add_partition(*table, full_partition_values(*session_, *table, spec));
+        if (is_full_spec(*table, spec))
+          add_partition(*table, full_partition_values(*session_, *table, spec));
         if (operation.ends_with("RENAMEPART")) break;  // The second is its new name.
       }
     }

@@ -71,8 +71,8 @@ class Checker {
   bool files_may_appear_ = false;
   std::set<std::string> written_folders_;
   std::map<std::string, Doubt> doubted_;
-  std::map<std::string, std::string> unmade_;   // The statement that failed to make a table.
-  std::set<std::string> open_ended_;            // Tables that rows or files give partitions.
+  std::map<std::string, std::string> unmade_;  // The statement that failed to make a table.
+  std::set<std::string> open_ended_;           // Tables that rows or files give partitions.
 
   // Of the script.
   std::unique_ptr<Session> session_;

@@ -53,7 +53,8 @@ class ColumnTracer {
                    },
                    [&](const plan::Transform&) {
                      for (size_t i = 0; i < node.output.size(); ++i) {
-                       for (const plan::Column& sent : node.inputs[0]->output) add(column(i), sent.id);
+                       for (const plan::Column& sent : node.inputs[0]->output)
+                         add(column(i), sent.id);
                      }
                    },
                    [](const auto&) {},  // It passes on its inputs' columns, or has constants.

@@ -74,7 +74,8 @@ std::unique_ptr<Session> Scratch::open_session(Session::WarningHandler on_warnin
   warehouse.scratch_folder();
   warehouse.rehearse();
   if (real_ && !std::exchange(has_databases_, true)) copy.atomically([&] { copy_databases(copy); });
-  warehouse.session_catalog().watch(std::bind_front(&Scratch::copy_table, this, std::ref(*session)));
+  warehouse.session_catalog().watch(
+      std::bind_front(&Scratch::copy_table, this, std::ref(*session)));
   return session;
 }
 
@@ -139,7 +140,8 @@ void Scratch::copy_partitions(Session& session, const catalog::Table& table) {
   const std::set<catalog::PartitionValues> present(added.begin(), added.end());
   std::vector<catalog::Partition> partitions;
   for (const catalog::PartitionPtr& partition : real().partitions(*original.mapped())) {
-    if (!present.contains(partition->values)) make_native(partitions.emplace_back(*partition).storage);
+    if (!present.contains(partition->values))
+      make_native(partitions.emplace_back(*partition).storage);
   }
   copy.add_partitions(table, partitions);
 }

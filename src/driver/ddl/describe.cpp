@@ -337,8 +337,9 @@ Result describe_column(Session& session, const sql::DescribeTable& statement,
 Result run(Session& session, const sql::DescribeTable& statement) {
   const catalog::TablePtr table = discreet(session, table_named(session, statement.table));
   const catalog::PartitionPtr partition =
-      statement.partition.empty() ? nullptr
-                                  : discreet(session, existing_partition(session, *table, statement.partition));
+      statement.partition.empty()
+          ? nullptr
+          : discreet(session, existing_partition(session, *table, statement.partition));
   if (!statement.column.empty()) return describe_column(session, statement, *table, partition);
 
   // An Avro partition is read with the table's schema.

@@ -165,7 +165,7 @@ catalog::Table define_materialized_view(Session& session,
 
 void run(Session& session, const sql::CreateMaterializedView& statement) {
   if (table_exists_already(session, statement.name, statement.if_not_exists)) return;
-  const catalog::Table view = define_materialized_view(session, statement);
+  catalog::Table view = define_materialized_view(session, statement);
   with_view_rows(view, statement.query->offset, [&](const sql::Query& rows) {
     create_table_as(session, statement.name, rows, [&](const auto&) { return view; });
   });

@@ -102,7 +102,8 @@ bool matches(std::string_view credential, std::string_view password) {
 
 void check_name(std::string_view user) {
   const auto is_allowed = [](unsigned char c) {
-    return std::isalnum(c) || std::string_view("._-@").find(static_cast<char>(c)) != std::string::npos;
+    return std::isalnum(c) ||
+           std::string_view("._-@").find(static_cast<char>(c)) != std::string::npos;
   };
   if (user.empty() || user.size() > kMaxNameSize || !std::ranges::all_of(user, is_allowed)) {
     fail("{:?} is not a user name: use up to {} ASCII letters, digits and . _ - @", user,
@@ -147,7 +148,8 @@ struct Users::State {
     edit(users);
     if (users == before) return;
     std::string content;
-    for (const auto& [name, credential] : users) content += fmt::format("{}:{}\n", name, credential);
+    for (const auto& [name, credential] : users)
+      content += fmt::format("{}:{}\n", name, credential);
     replace_file(file(), content);
     if (before.contains(kAdmin) && property_or(before, kAdmin) != property_or(users, kAdmin)) {
       fs::remove(password_file());

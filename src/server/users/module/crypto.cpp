@@ -27,7 +27,8 @@ std::string hex(std::span<const unsigned char> bytes) {
 
 std::string random(size_t size) {
   std::vector<unsigned char> bytes(size);
-  if (RAND_bytes(bytes.data(), static_cast<int>(size)) != 1) fail("There is no source of randomness");
+  if (RAND_bytes(bytes.data(), static_cast<int>(size)) != 1)
+    fail("There is no source of randomness");
   return hex(bytes);
 }
 

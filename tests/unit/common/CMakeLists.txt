@@ -1,0 +1,1 @@
+skep_unit_test(secrets skep_common)
