@@ -173,6 +173,12 @@ class CheckTest(SkepTest):
             | dict.fromkeys(["hdfs:///lib/g.jar", "com.x.G", "com.x.SerDe", "com.x.Thrift"]),
         )
 
+    def test_a_missing_jar_is_a_warning_and_a_missing_file_a_failure(self):
+        report = self.check("ADD JAR gone.jar;\nADD FILE gone.py", status=1)
+        self.assertEqual([note["line"] for note in report["warnings"]], [1])
+        self.assertEqual([failure["line"] for failure in report["failures"]], [2])
+        self.assertEqual([n["found"] for n in report["jars"] + report["added_files"]], [False] * 2)
+
     def test_lineage(self):
         report = self.check("""
             CREATE TABLE o (id INT, who INT, price INT, tags ARRAY<STRING>) PARTITIONED BY (d INT);

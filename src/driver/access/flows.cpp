@@ -66,7 +66,7 @@ Flows flows_of(Session& session, const sql::Ddl& definition) {
                  [&](const sql::CreateView& create) -> Flows {
                    if (create.if_not_exists && find_table(session, create.name)) return {};
                    std::vector<sql::Name> names;
-names.reserve(create.columns.size());
+                   names.reserve(create.columns.size());
                    for (const sql::ViewColumn& column : create.columns)
                      names.push_back(column.name);
                    plan::ViewDefinition view =

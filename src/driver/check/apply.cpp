@@ -182,7 +182,7 @@ void Checker::apply(const sql::Ddl& definition, const sql::Statement& statement)
             if (function.class_name.find('.') != std::string::npos) note_class(function.class_name);
             stand_ins_->create(function);
             for (const sql::CreateFunction::Resource& resource : function.resources) {
-              require_file("use", storage::qualify_local(resource.uri));
+              if (resource.kind != "jar") require_file("use", storage::qualify_local(resource.uri));
             }
           },
           [&](const sql::DropFunction& function) { stand_ins_->drop(function); },

@@ -107,7 +107,12 @@ void Checker::require_file(std::string_view verb, const std::string& path) {
 void Checker::note_resource(Need::Kind kind, const std::string& text) {
   const std::string path = storage::qualify_local(text);
   findings_.needs.push_back({kind, text, exists(path)});
-  if (kind == Need::Kind::Jar) jars_.push_back(path);
+  if (kind != Need::Kind::Jar || std::ranges::count(jars_, path) > 0) return;
+  jars_.push_back(path);
+  if (findings_.needs.back().found == false) {
+    findings_.warnings.push_back(
+        fmt::format("{} would not be loaded: there is no such file", text));
+  }
 }
 
 void Checker::note_class(const std::string& name) {
@@ -137,9 +142,10 @@ void Checker::check_command(std::string_view text) {
   if (paths.empty()) fail("ADD needs at least one path");
   for (const std::string& path : paths)
     note_resource(jar ? Need::Kind::Jar : Need::Kind::File, path);
+  if (jar) return;
   for (const std::string& path : paths) require_file("add", storage::qualify_local(path));
   // in_file looks for its file among these.
-  if (jar || !findings_.unchecked.empty()) return;
+  if (!findings_.unchecked.empty()) return;
   for (const std::string& path : paths) {
     if (!storage::is_local(storage::qualify_local(path))) return;
   }
