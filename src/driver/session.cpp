@@ -143,6 +143,12 @@ plan::Analyzer& Session::analyzer() {
 }
 
 engine::RunContext Session::run_context(warehouse::Snapshot& snapshot) {
+  ProfileHandler on_profile;
+  if (on_profile_) {
+    on_profile = [this, handler = on_profile_](engine::OperatorProfile profile) {
+      if (!guard_->reads_hidden_table()) handler(std::move(profile));
+    };
+  }
   return {.functions = function_context(),
           .progress = progress_,
           .list_files = std::bind_front(&warehouse::Snapshot::files, &snapshot),
@@ -150,7 +156,7 @@ engine::RunContext Session::run_context(warehouse::Snapshot& snapshot) {
           .warn = std::bind_front(&Session::warn, this),
           .scratch_folder = warehouse_.scratch_folder(),
           .script_files = resources_.files,
-          .on_profile = on_profile_};
+          .on_profile = std::move(on_profile)};
 }
 
 Result Session::query(const std::function<plan::PlanPtr()>& analyze) {

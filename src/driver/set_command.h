@@ -11,8 +11,6 @@ namespace skep::driver {
 
 extern const Setting kSilent;
 
-using skep::is_secret;
-
 /// Settings::set, but a name under `skep.` must be a declared one.
 void set_checked(Settings& settings, std::string_view name, std::string_view value);
 

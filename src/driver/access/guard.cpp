@@ -35,6 +35,7 @@ void Guard::reset() {
   definers_.clear();
   footprint_.reset();
   collecting_ = false;
+  reads_hidden_table_ = false;
   denials_.clear();
 }
 
@@ -247,7 +248,8 @@ catalog::TablePtr Guard::read_under(const catalog::Table& view, const std::strin
         "longer has SELECT WITH GRANT OPTION on it",
         view.qualified_name());
   }
-  if (footprint_ && footprint_->shows_plan && authority().on(*found) == 0) {
+  reads_hidden_table_ = reads_hidden_table_ || authority().on(*found) == 0;
+  if (footprint_ && footprint_->shows_plan && reads_hidden_table_) {
     fail("Permission denied: EXPLAIN needs a privilege on each table under {}",
          view.qualified_name());
   }

@@ -38,6 +38,9 @@ class Guard final : public plan::Observer {
   void collect_denials() { collecting_ = true; }
   const std::vector<std::string>& denials() const { return denials_; }
 
+  /// Whether the statement reads, through a view, a table that its user cannot see.
+  bool reads_hidden_table() const { return reads_hidden_table_; }
+
   /// `what` reads as the subject of "needs the admin role".
   void require_admin(std::string_view what);
   void require(const catalog::Table& table, Rights needs);
@@ -76,6 +79,7 @@ class Guard final : public plan::Observer {
   std::map<std::string, Authority> definers_;
   std::optional<Footprint> footprint_;
   bool collecting_ = false;
+  bool reads_hidden_table_ = false;
   std::vector<std::string> denials_;
 };
 

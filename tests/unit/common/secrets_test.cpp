@@ -37,7 +37,7 @@ TEST(Secrets, KnownValuesAreHiddenAnywhereUnlessShort) {
 TEST(Secrets, CutOffFormsAreSafeToScan) {
   const std::vector<std::string_view> pieces =
       split("set| |token|=|'|\"|\\|://|:|@|/|aes_encrypt|(|)|\n|;|1|\xff", '|');
-  std::mt19937 random(6);
+  std::mt19937 random(6);  // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 20000; ++round) {
     std::string text = "('password'='hunter2') ";
     for (size_t count = random() % 12; count > 0; --count) text += pieces[random() % pieces.size()];
