@@ -263,15 +263,19 @@ void add_adding_calls(Routes& routes) {
                     add_partitions(connection, name_in(request), request.partitions,
                                    request.if_not_exists, request.need_result));
   });
-  routes.add(calls::append_partition_with_environment_context,
-             [](Connection& connection, auto& database, auto& table, auto& values) {
-               return append_partition(connection, {database, table}, values);
-             });
-  routes.add(calls::append_partition_by_name_with_environment_context,
-             [](Connection& connection, auto& database, auto& table, auto& name) {
-               const TableName owner(database, table);
-               return append_partition(connection, owner, values_named(connection, owner, name));
-             });
+  for (const auto* call :
+       {&calls::append_partition, &calls::append_partition_with_environment_context}) {
+    routes.add(*call, [](Connection& connection, auto& database, auto& table, auto& values) {
+      return append_partition(connection, {database, table}, values);
+    });
+  }
+  for (const auto* call : {&calls::append_partition_by_name,
+                           &calls::append_partition_by_name_with_environment_context}) {
+    routes.add(*call, [](Connection& connection, auto& database, auto& table, auto& name) {
+      const TableName owner(database, table);
+      return append_partition(connection, owner, values_named(connection, owner, name));
+    });
+  }
   routes.add(calls::append_partition_req, [](Connection& connection, const auto& request) {
     const TableName owner = name_in(request);
     return append_partition(
@@ -324,6 +328,12 @@ void add_dropping_calls(Routes& routes) {
   routes.add(calls::drop_partition_with_environment_context,
              [](Connection& connection, auto& database, auto& table, const auto&... rest) {
                return drop_partition(connection, {database, table}, rest...);
+             });
+  routes.add(calls::drop_partition_by_name,
+             [](Connection& connection, auto& database, auto& table, auto& name, bool delete_data) {
+               const TableName owner(database, table);
+               return drop_partition(connection, owner, values_named(connection, owner, name),
+                                     delete_data, {});
              });
   routes.add(calls::drop_partition_by_name_with_environment_context,
              [](Connection& connection, auto& database, auto& table, auto& name, auto&... rest) {

@@ -11,6 +11,8 @@ namespace {
 using catalog::Constraint;
 using catalog::ConstraintKind;
 
+constexpr size_t kMaxExpression = 400;  // As in Hive's metastore.
+
 /// The name of the parent's primary or unique key that a foreign key references; empty if none.
 std::string referenced_key(const catalog::Table& parent, const Constraint& foreign) {
   for (const Constraint& key : parent.constraints) {
@@ -31,6 +33,10 @@ void check_constraint(Connection& connection, const catalog::Table& table,
   }
   if (constraint.columns.empty() && constraint.kind != ConstraintKind::Check) {
     fail_with(Fault::InvalidObject, "The constraint {} names no column", constraint.name);
+  }
+  if (constraint.expression.size() > kMaxExpression) {
+    fail_with(Fault::InvalidObject, "A constraint's expression can have at most {} characters",
+              kMaxExpression);
   }
   for (const Constraint& other : table.constraints) {
     if (other.name == constraint.name ||

@@ -4,6 +4,7 @@
 
 #include "common/regex.h"
 #include "driver/ddl/objects.h"
+#include "storage/files.h"
 #include "storage/layout.h"
 #include "storage/path.h"
 
@@ -130,7 +131,16 @@ void check_new_name(std::string_view name) {
 }
 
 void qualify(Connection& connection, std::string& location) {
-  if (!location.empty()) location = storage::qualify(location, connection.session.settings());
+  if (location.empty()) return;
+  location = storage::qualify(location, connection.session.settings());
+  const auto file =
+      storage::is_local(location) ? storage::local_file_system()->stat(location) : std::nullopt;
+  // Dropping a table there would take the roles, the grants or the users with it.
+  if (file && !file->is_directory &&
+      storage::parent(storage::canonical(location)) ==
+          storage::canonical(connection.warehouse().home())) {
+    fail_with(Fault::InvalidObject, "{} is one of Skep's own files", location);
+  }
 }
 
 bool is_set_in(const idl::EnvironmentContext& context, const std::string& key) {

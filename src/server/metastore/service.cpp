@@ -159,6 +159,11 @@ std::unique_ptr<Service> make_service(Core& core) {
   if (!core.settings().find("hive.metastore.uris").value_or("").empty()) {
     fail("--metastore-port cannot be used with hive.metastore.uris; point clients at that one");
   }
+  if (core.options().authenticate) {
+    log_line(
+        "the metastore port checks no passwords or grants: whoever reaches it can change any "
+        "table");
+  }
   return std::make_unique<MetastoreService>(core, listener_options(core));
 }
 

@@ -167,6 +167,11 @@ SKEP_CALL(add_partitions_pspec, int32_t(std::vector<PartitionSpec> specs), Inval
           AlreadyExists, Meta);
 SKEP_CALL(add_partitions_req, PartitionList(AddPartitionsRequest), InvalidObject, AlreadyExists,
           Meta);
+SKEP_CALL(append_partition, Partition(std::string database, std::string table, Names values),
+          InvalidObject, AlreadyExists, Meta);
+SKEP_CALL(append_partition_by_name,
+          Partition(std::string database, std::string table, std::string name), InvalidObject,
+          AlreadyExists, Meta);
 SKEP_CALL(append_partition_with_environment_context,
           Partition(std::string database, std::string table, Names values), InvalidObject,
           AlreadyExists, Meta);
@@ -205,6 +210,9 @@ SKEP_CALL(drop_partition,
 SKEP_CALL(drop_partition_with_environment_context,
           bool(std::string database, std::string table, Names values, bool delete_data,
                EnvironmentContext),
+          NoSuchObject, Meta);
+SKEP_CALL(drop_partition_by_name,
+          bool(std::string database, std::string table, std::string name, bool delete_data),
           NoSuchObject, Meta);
 SKEP_CALL(drop_partition_by_name_with_environment_context,
           bool(std::string database, std::string table, std::string name, bool delete_data,
