@@ -1,0 +1,5 @@
+name: skep-trino
+channels:
+  - conda-forge
+dependencies:
+  - trino-server=434
