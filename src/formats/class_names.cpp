@@ -1,9 +1,11 @@
 #include "formats/class_names.h"
 
+#include <algorithm>
 #include <span>
 
 #include "common/error.h"
 #include "formats/storage_formats.h"
+#include "formats/user_formats.h"
 
 namespace skep::formats {
 namespace {
@@ -60,27 +62,74 @@ constexpr Name<SerDeClass> kSerDes[] = {
 };
 
 template <class Class>
-Class look_up(std::span<const Name<Class>> known, std::string_view name, std::string_view what) {
-  for (const auto& entry : known) {
-    if (entry.name == name) return entry.meaning;
+std::optional<Class> look_up(std::span<const Name<Class>> known, std::string_view name) {
+  const auto found = std::ranges::find(known, name, &Name<Class>::name);
+  return found == known.end() ? std::nullopt : std::optional(found->meaning);
+}
+
+template <class Class>
+void check(std::span<const Name<Class>> known, std::string_view name, std::string_view role,
+           const Settings& settings) {
+  if (look_up(known, name)) return;
+  std::string reason;
+  if (const auto own = settings.attachment<UserFormats>()) {
+    try {
+      return own->check_class(role, name);
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::Cancelled) throw;
+      reason = fmt::format("\n{}", error.what());
+    }
   }
   std::vector<std::string> names;
   for (const auto& entry : known) names.emplace_back(entry.name);
-  unsupported("The {} class '{}' is not supported{}", what, name, suggest(name, names));
+  unsupported("The {} class '{}' is not supported natively, and cannot be loaded{}{}", role, name,
+              suggest(name, names), reason);
 }
 
 }  // namespace
 
+std::optional<FileClass> find_input_format_class(std::string_view name) {
+  return look_up<FileClass>(kInputFormats, name);
+}
+
+std::optional<FileClass> find_output_format_class(std::string_view name) {
+  return look_up<FileClass>(kOutputFormats, name);
+}
+
+std::optional<SerDeClass> find_serde_class(std::string_view name) {
+  return look_up<SerDeClass>(kSerDes, name);
+}
+
+void check_input_format(std::string_view name, const Settings& settings) {
+  check<FileClass>(kInputFormats, name, "input format", settings);
+}
+
+void check_output_format(std::string_view name, const Settings& settings) {
+  check<FileClass>(kOutputFormats, name, "output format", settings);
+}
+
+void check_serde(std::string_view name, const Settings& settings) {
+  check<SerDeClass>(kSerDes, name, "SerDe", settings);
+}
+
 FileClass input_format_class(std::string_view name) {
-  return look_up<FileClass>(kInputFormats, name, "input format");
+  check_input_format(name, {});
+  return *find_input_format_class(name);
 }
 
 FileClass output_format_class(std::string_view name) {
-  return look_up<FileClass>(kOutputFormats, name, "output format");
+  check_output_format(name, {});
+  return *find_output_format_class(name);
 }
 
 SerDeClass serde_class(std::string_view name) {
-  return look_up<SerDeClass>(kSerDes, name, "SerDe");
+  check_serde(name, {});
+  return *find_serde_class(name);
+}
+
+void set_file_classes(catalog::StorageDescriptor& storage, FileClass files) {
+  storage.input_format = std::ranges::find(kInputFormats, files, &Name<FileClass>::meaning)->name;
+  storage.output_format = std::ranges::find(kOutputFormats, files, &Name<FileClass>::meaning)->name;
 }
 
 }  // namespace skep::formats

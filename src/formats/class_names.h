@@ -1,9 +1,12 @@
 #pragma once
 
-// Hive's Java class names, with their older and alternative spellings. Each function fails, by
-// name, for a class that Skep does not implement.
+// Hive's Java class names, with their older and alternative spellings.
 
+#include <optional>
 #include <string_view>
+
+#include "catalog/model.h"
+#include "common/settings.h"
 
 namespace skep::formats {
 
@@ -23,8 +26,22 @@ enum class SerDeClass {
   Parquet,
 };
 
+/// These give nothing for a class that has no native code.
+std::optional<FileClass> find_input_format_class(std::string_view name);
+std::optional<FileClass> find_output_format_class(std::string_view name);
+std::optional<SerDeClass> find_serde_class(std::string_view name);
+
+/// These fail, by name, unless the class is native or the session can load it.
+void check_input_format(std::string_view name, const Settings& settings);
+void check_output_format(std::string_view name, const Settings& settings);
+void check_serde(std::string_view name, const Settings& settings);
+
 FileClass input_format_class(std::string_view name);
 FileClass output_format_class(std::string_view name);
 SerDeClass serde_class(std::string_view name);
+inline void check_serde(std::string_view name) { serde_class(name); }
+
+/// Sets both the input format and the output format.
+void set_file_classes(catalog::StorageDescriptor& storage, FileClass files);
 
 }  // namespace skep::formats

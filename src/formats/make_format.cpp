@@ -10,6 +10,8 @@
 #include "formats/parquet/parquet_format.h"
 #include "formats/row_format.h"
 #include "formats/serdes/serdes.h"
+#include "formats/storage_formats.h"
+#include "formats/user_formats.h"
 
 namespace skep::formats {
 namespace {
@@ -36,11 +38,6 @@ bool works_with(SerDeClass serde, FileClass file) {
   return file == FileClass::Text || file == FileClass::Base64 || file == FileClass::SequenceFile;
 }
 
-std::unique_ptr<Container> make_container(FileClass file, const TableSpec& table) {
-  return file == FileClass::SequenceFile ? make_sequence_file_container(table)
-                                         : make_text_container(table);
-}
-
 std::shared_ptr<const Format> assemble(std::unique_ptr<SerDe> serde, FileClass input,
                                        FileClass output, const TableSpec& table) {
   RowFormatParts parts{make_container(input, table), make_container(output, table)};
@@ -58,12 +55,25 @@ std::shared_ptr<const Format> assemble(std::unique_ptr<SerDe> serde, FileClass i
 
 }  // namespace
 
+std::unique_ptr<Container> make_container(FileClass file, const TableSpec& table) {
+  return file == FileClass::SequenceFile ? make_sequence_file_container(table)
+                                         : make_text_container(table);
+}
+
 std::shared_ptr<const Format> make_format(const catalog::StorageDescriptor& storage,
                                           const Properties& table_parameters,
                                           const Settings& settings) {
-  const SerDeClass serde = serde_class(storage.serde);
-  const FileClass input = input_format_class(storage.input_format);
-  const FileClass output = output_format_class(storage.output_format);
+  if (!is_native(storage)) {
+    if (const auto own = settings.attachment<UserFormats>()) {
+      return own->make_format(storage, table_parameters, settings);
+    }
+    check_serde(storage.serde, settings);
+    check_input_format(storage.input_format, settings);
+    check_output_format(storage.output_format, settings);
+  }
+  const SerDeClass serde = *find_serde_class(storage.serde);
+  const FileClass input = *find_input_format_class(storage.input_format);
+  const FileClass output = *find_output_format_class(storage.output_format);
   if (!works_with(serde, input) || !works_with(serde, output)) {
     fail("The SerDe {} does not work with {}; use ALTER TABLE ... SET FILEFORMAT or SET SERDE",
          storage.serde, works_with(serde, input) ? storage.output_format : storage.input_format);

@@ -3,7 +3,9 @@
 #include <memory>
 #include <vector>
 
+#include "formats/class_names.h"
 #include "formats/records.h"
+#include "formats/table_spec.h"
 
 namespace skep::formats {
 
@@ -16,6 +18,9 @@ struct RowFormatParts {
   std::vector<std::shared_ptr<const RecordCoding>> output_codings;
   std::unique_ptr<const SerDe> serde;
 };
+
+/// For the kinds of file that hold each row as a record.
+std::unique_ptr<Container> make_container(FileClass file, const TableSpec& table);
 
 std::shared_ptr<const Format> make_row_format(RowFormatParts parts);
 

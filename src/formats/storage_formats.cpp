@@ -9,6 +9,7 @@
 #include "formats/orc/orc_format.h"
 #include "formats/parquet/parquet_format.h"
 #include "formats/serdes/serdes.h"
+#include "formats/user_formats.h"
 
 namespace skep::formats {
 namespace {
@@ -50,7 +51,7 @@ constexpr NamedFormat kNamedFormats[] = {
 };
 
 std::string serde_setting(const Settings& settings, const Setting& setting) {
-  check_serde(settings.text(setting));
+  check_serde(settings.text(setting), settings);
   return std::string(settings.text(setting));
 }
 
@@ -85,21 +86,28 @@ StorageFormat default_storage_format(bool external, const Settings& settings) {
 
 StorageFormat storage_format_of_classes(std::string_view input_format,
                                         std::string_view output_format, const Settings& settings) {
-  input_format_class(input_format);
-  const FileClass output = output_format_class(output_format);
+  check_input_format(input_format, settings);
+  check_output_format(output_format, settings);
+  const std::optional<FileClass> output = find_output_format_class(output_format);
   if (output == FileClass::Text) output_format = kTextOutputFormat;
   if (output == FileClass::SequenceFile) output_format = kSequenceFileOutputFormat;
   return {std::string(input_format), std::string(output_format),
           serde_setting(settings, kDefaultSerDe)};
 }
 
-void check_serde(std::string_view serde) { serde_class(serde); }
+bool is_native(const catalog::StorageDescriptor& storage) {
+  return find_serde_class(storage.serde) && find_input_format_class(storage.input_format) &&
+         find_output_format_class(storage.output_format);
+}
 
 std::optional<std::vector<Field>> serde_columns(const catalog::StorageDescriptor& storage,
                                                 const Properties& table_parameters,
                                                 const Settings& settings) {
   const TableSpec table(storage, table_parameters, settings);
-  const SerDeClass serde = serde_class(storage.serde);
+  check_serde(storage.serde, settings);
+  const std::optional<SerDeClass> native = find_serde_class(storage.serde);
+  if (!native) return settings.attachment<UserFormats>()->serde_columns(storage, table_parameters);
+  const SerDeClass serde = *native;
   if (serde == SerDeClass::Avro) return avro_table_columns(table);
   // Setting a SerDe up checks its columns and properties.
   if (serde == SerDeClass::Columnar) make_columnar_serde(table);

@@ -9,6 +9,7 @@
 
 #include "catalog/model.h"
 #include "common/settings.h"
+#include "formats/class_names.h"
 #include "storage/file_system.h"
 
 namespace skep::formats {
@@ -58,16 +59,17 @@ StorageFormat storage_format(std::string_view name, const Settings& settings);
 StorageFormat default_storage_format(bool external, const Settings& settings);
 
 /// For `INPUTFORMAT a OUTPUTFORMAT b`, with hive.default.serde. The output format gets the name
-/// that Hive records for it. Fails on a class that Skep does not implement.
+/// that Hive records for it. Fails on a class that is not native and cannot be loaded.
 StorageFormat storage_format_of_classes(std::string_view input_format,
                                         std::string_view output_format, const Settings& settings);
 
-/// Fails on a SerDe class that Skep does not implement.
-void check_serde(std::string_view serde);
+/// Whether no Java class reads or writes such files.
+bool is_native(const catalog::StorageDescriptor& storage);
 
 /// The table's columns where its SerDe overrules the declared ones: those of avro.schema.literal or
-/// avro.schema.url, or the declared names as STRING for OpenCSVSerde. Also fails on columns or
-/// properties that the SerDe rejects, so call it for every CREATE and every ALTER of either.
+/// avro.schema.url, a user's SerDe's, or the declared names as STRING for OpenCSVSerde. Also fails
+/// on columns or properties that the SerDe rejects, so call it for every CREATE and every ALTER of
+/// either.
 std::optional<std::vector<Field>> serde_columns(const catalog::StorageDescriptor& storage,
                                                 const Properties& table_parameters,
                                                 const Settings& settings);

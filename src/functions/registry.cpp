@@ -104,7 +104,9 @@ std::vector<std::string> function_names() { return BuiltIns::get().names(); }
 BoundScalar bind_scalar(std::string_view name, std::span<const Argument> arguments,
                         const Context& context) {
   if (const UserFunction* function = bound_user_function(name, context)) {
-    return function->bind_scalar(arguments, context);
+    BoundScalar bound = function->bind_scalar(arguments, context);
+    bound.name = function->info().name;
+    return bound;
   }
   const Registry::Entry& entry = BuiltIns::get().require(name);
   if (!entry.bind_scalar) fail("'{}' cannot be used here: it is not a function of one row", name);
@@ -114,8 +116,12 @@ BoundScalar bind_scalar(std::string_view name, std::span<const Argument> argumen
 
 BoundAggregate bind_aggregate(std::string_view name, std::span<const Argument> arguments,
                               const Context& context) {
-  if (const UserFunction* function = bound_user_function(name, context)) {
-    return function->bind_aggregate(arguments, context);
+  const std::string_view over = name.ends_with(kOverWindow) ? kOverWindow : "";
+  if (const UserFunction* function =
+          bound_user_function(name.substr(0, name.size() - over.size()), context)) {
+    BoundAggregate bound = function->bind_aggregate(arguments, context, !over.empty());
+    bound.name = fmt::format("{}{}", function->info().name, over);
+    return bound;
   }
   const Registry::Entry& entry = BuiltIns::get().require(name);
   if (!entry.bind_aggregate) fail("'{}' is not an aggregate function", name);

@@ -234,6 +234,7 @@ bool fill(const FileSchema& schema, formats::ReadRequest request, const Progress
 /// lies elsewhere: in a user's class, or in a schema file.
 std::string fingerprint(const catalog::Table& table, const catalog::StorageDescriptor& storage,
                         const std::vector<Field>& columns, const Settings& settings) {
+  if (!formats::is_native(storage)) return {};
   std::string all = fmt::format("{:?}{:?}{}", storage.serde, storage.input_format,
                                 catalog::is_transactional(table));
   for (const Field& column : columns)

@@ -116,7 +116,8 @@ bool Environment::calls(const sql::Expr& syntax, FunctionKind kind) const {
 }
 
 AggregateCall bind_aggregate_call(const sql::Expr& syntax, ExprBinder& arguments) {
-  const std::string_view name = name_to_bind(syntax, arguments.environment());
+  std::string name(name_to_bind(syntax, arguments.environment()));
+  if (syntax.over && !functions::find_function(name)) name += functions::kOverWindow;
   const bool count = name == "count";
   if (syntax.star && (!count || syntax.distinct)) {
     fail("{}({}*) is not allowed: name a column", syntax.text, syntax.distinct ? "DISTINCT " : "");
