@@ -6,6 +6,7 @@
 
 #include "common/error.h"
 #include "driver/words.h"
+#include "jvm/user_code.h"
 #include "storage/files.h"
 #include "storage/path.h"
 
@@ -55,12 +56,24 @@ void add_file(Session& session, const std::string& text) {
   publish_files(session);
 }
 
-/// The jars that scripts add mostly hold SerDes that are built in here, so ADD JAR succeeds. A
-/// statement that needs any other class is refused by that class's name.
+/// A jar is not read until a class is needed. Those that scripts add mostly hold SerDes that are
+/// built in here, so one that is missing is no error.
 void add_jar(Session& session, const std::string& path) {
-  session.warn(fmt::format("{} is not loaded: Skep runs no Java classes from jars", path));
-  std::erase(session.resources().jars, path);
-  session.resources().jars.push_back(path);
+  const std::string uri = storage::qualify_local(path);
+  if (path.starts_with("ivy:")) {
+    session.warn(fmt::format("{} is not loaded: ivy: is not supported", path));
+  } else if (storage::is_local(uri) && !storage::local_file_system()->stat(uri)) {
+    session.warn(fmt::format("{} is not loaded: there is no such file", path));
+  }
+  std::vector<std::string>& jars = session.resources().jars;
+  if (std::ranges::count(jars, path) == 0) jars.push_back(path);
+}
+
+/// Every statement that calls a permanent function adds its resources.
+void add_once(Session& session, const catalog::FunctionResource& resource) {
+  if (resource.kind == catalog::FunctionResource::Kind::Jar) return add_jar(session, resource.uri);
+  const std::string place = local_place(session, storage::qualify_local(resource.uri));
+  if (std::ranges::count(session.resources().files, place) == 0) add_file(session, resource.uri);
 }
 
 void add(Session& session, Kind kind, const std::vector<std::string>& paths) {
@@ -90,9 +103,21 @@ Result list(Session& session, Kind kind) {
 
 }  // namespace
 
+void attach_user_code(Session& session, Settings& initial_settings) {
+  session.resources().code = std::make_shared<jvm::UserCode>(
+      jvm::Runtime::Session{session.settings(), session.progress().cancelled,
+                            session.resources().jars, session.resources().files,
+                            [&session] { return session.warehouse().scratch_folder(); }},
+      [&session]() -> catalog::Catalog& { return session.catalog(); },
+      [&session](const catalog::FunctionResource& resource) { add_once(session, resource); });
+  session.settings().attach(session.resources().code);
+  initial_settings.attach(session.resources().code);
+}
+
 std::optional<Result> run_resource_command(Session& session, std::string_view text) {
-  if (take_word(text, "reload")) {  // It concerns only jars and their functions.
+  if (take_word(text, "reload")) {
     if (!take_word(text, "functions")) take_word(text, "function");
+    session.resources().code->forget_permanent();
     return text.empty() ? std::optional(Result{}) : std::nullopt;
   }
   if (take_word(text, "delete")) {

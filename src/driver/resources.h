@@ -7,6 +7,9 @@
 
 namespace skep::driver {
 
+/// Makes Resources::code, and attaches it to the settings and to those that RESET restores.
+void attach_user_code(Session& session, Settings& initial_settings);
+
 /// Runs ADD, LIST or DELETE of files and jars, or RELOAD. None if `text` is something else.
 std::optional<Result> run_resource_command(Session& session, std::string_view text);
 

@@ -9,6 +9,7 @@
 #include "driver/dispatch.h"
 #include "driver/instance.h"
 #include "driver/peek.h"
+#include "driver/resources.h"
 #include "driver/set_command.h"
 #include "plan/trees.h"
 #include "storage/concurrently.h"
@@ -90,6 +91,7 @@ Session::Session(Instance& instance, Settings settings, std::string user, Warnin
       guard_(std::make_unique<access::Guard>(*this)),
       cluster_(std::make_unique<cluster::Cluster>(instance.engine)) {
   variables_.check_read = std::bind_front(check_variable_read, std::ref(*this));
+  attach_user_code(*this, initial_settings_);
 }
 
 Session::~Session() = default;

@@ -112,21 +112,6 @@ void check_serde(std::string_view name, const Settings& settings) {
   check<SerDeClass>(kSerDes, name, "SerDe", settings);
 }
 
-FileClass input_format_class(std::string_view name) {
-  check_input_format(name, {});
-  return *find_input_format_class(name);
-}
-
-FileClass output_format_class(std::string_view name) {
-  check_output_format(name, {});
-  return *find_output_format_class(name);
-}
-
-SerDeClass serde_class(std::string_view name) {
-  check_serde(name, {});
-  return *find_serde_class(name);
-}
-
 void set_file_classes(catalog::StorageDescriptor& storage, FileClass files) {
   storage.input_format = std::ranges::find(kInputFormats, files, &Name<FileClass>::meaning)->name;
   storage.output_format = std::ranges::find(kOutputFormats, files, &Name<FileClass>::meaning)->name;

@@ -36,10 +36,7 @@ void check_input_format(std::string_view name, const Settings& settings);
 void check_output_format(std::string_view name, const Settings& settings);
 void check_serde(std::string_view name, const Settings& settings);
 
-FileClass input_format_class(std::string_view name);
-FileClass output_format_class(std::string_view name);
-SerDeClass serde_class(std::string_view name);
-inline void check_serde(std::string_view name) { serde_class(name); }
+inline void check_serde(std::string_view name) { check_serde(name, {}); }
 
 /// Sets both the input format and the output format.
 void set_file_classes(catalog::StorageDescriptor& storage, FileClass files);

@@ -12,7 +12,6 @@ struct Unavailable {
 };
 
 constexpr Unavailable kUnavailable[] = {
-    {"reflect reflect2 java_method", "it calls Java code"},
     {"st_", "there are no geospatial functions"},
     {"ds_", "there are no DataSketches functions"},
     {"iceberg_", "there are no Iceberg tables"},

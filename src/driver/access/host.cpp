@@ -66,16 +66,6 @@ bool is_listed(std::string_view list, std::string_view name) {
   });
 }
 
-template <class Class>
-bool is_known(Class (*look_up)(std::string_view), std::string_view name) {
-  try {
-    look_up(name);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 }  // namespace
 
 bool is_host_function(std::string_view name) {
@@ -92,8 +82,8 @@ bool is_host_property(std::string_view key) {
 }
 
 bool is_built_in_class(std::string_view name) {
-  return is_known(formats::serde_class, name) || is_known(formats::input_format_class, name) ||
-         is_known(formats::output_format_class, name);
+  return formats::find_serde_class(name) || formats::find_input_format_class(name) ||
+         formats::find_output_format_class(name);
 }
 
 SettingReach reach_of_setting(std::string_view name) {

@@ -181,7 +181,7 @@ void edit(const StorageEdit& target, const alter::SetFileFormat& action) {
 void edit(const StorageEdit& target, const alter::SetSerde& action) {
   if (!action.serde.empty() && action.serde != target.storage.serde) {
     refuse_for_orc(target, "Changing the SerDe");
-    formats::check_serde(action.serde);
+    formats::check_serde(action.serde, target.settings);
     target.storage.serde = action.serde;
   }
   for (const auto& [key, value] : action.properties) target.storage.serde_parameters[key] = value;

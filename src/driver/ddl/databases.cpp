@@ -72,6 +72,11 @@ void run(Session& session, const sql::DropDatabase& statement) {
     }
     tables.push_back(session.catalog().table(name.text, table.name));
   }
+  if (const auto own = session.catalog().functions(name.text); !own.empty() && !statement.cascade) {
+    fail_at(name.offset,
+            "Database {} is not empty: it holds the function {}. Add CASCADE to drop it too",
+            name.text, own[0].name);
+  }
   check_no_view_materializes(session, tables, name.text);
   warehouse::drop_database(transaction, database);
   for (const catalog::TablePtr& table : tables) update_foreign_keys(transaction, table, nullptr);

@@ -178,7 +178,7 @@ void apply_formats(catalog::StorageDescriptor& storage,
                    const std::optional<sql::FileFormat>& file_format, const Settings& settings) {
   const auto set_serde = [&](const std::string& serde) {
     if (serde.empty()) return;
-    formats::check_serde(serde);
+    formats::check_serde(serde, settings);
     storage.serde = serde;
   };
   if (file_format) {
