@@ -1,5 +1,6 @@
 #include "common/error.h"
 #include "common/overloaded.h"
+#include "engine/final_rows.h"
 #include "engine/lowering.h"
 #include "engine/script.h"
 #include "engine/spool.h"
@@ -388,6 +389,9 @@ Lowering::Query Lowering::limit(const plan::Limit& node, const plan::Plan& plan)
 }
 
 Lowering::Query Lowering::generate(const plan::Generate& node, const plan::Plan& plan) {
+  if (has_final_rows(node)) {
+    return select_output(source(make_final_rows(plan, execution_), plan), plan);
+  }
   const std::string element = fmt::format("element{}", aliases_++);
   Expression rows = expression(*node.rows);
   if (node.outer) {

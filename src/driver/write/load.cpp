@@ -104,7 +104,7 @@ void load_rows(Delivery& delivery, const sql::Load& statement, const catalog::Ta
   descriptor.columns = all_columns(*shape);
   descriptor.location = statement.path;
   if (!statement.serde.empty()) {
-    formats::check_serde(statement.serde);
+    formats::check_serde(statement.serde, session.settings());
     descriptor.input_format = statement.input_format;
     descriptor.output_format = output_format_for(statement.input_format, session.settings());
     descriptor.serde = statement.serde;
