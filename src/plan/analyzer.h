@@ -53,6 +53,8 @@ struct AnalyzerContext {
   /// Runs a plan of one column now, on the files that the statement will read. Gives nothing if
   /// they are large or not yet known. May be empty.
   std::function<std::optional<std::vector<Value>>(const PlanPtr&)> peek;
+  /// Whether a materialized view's rows are what its query would give now. May be empty.
+  std::function<bool(const catalog::Table&)> can_answer_from;
 };
 
 /// Rows bound for a table or a directory.
@@ -89,6 +91,8 @@ struct ViewDefinition {
 class Analyzer {
  public:
   explicit Analyzer(AnalyzerContext context) : context_(std::move(context)) {}
+
+  const AnalyzerContext& context() const { return context_; }
 
   /// The tables and views that a query or a write reads, through views too, each once. It reads no
   /// partitions, so the caller can lock them and then analyze. Unknown names are left out.
