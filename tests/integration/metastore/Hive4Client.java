@@ -23,6 +23,7 @@ public final class Hive4Client {
 
   private Hive4Client() {}
 
+  /** Takes the URI of the metastore. */
   public static void main(String[] arguments) throws Exception {
     Configuration settings = MetastoreConf.newMetastoreConf();
     settings.set("hive.metastore.uris", arguments[0]);
@@ -39,7 +40,7 @@ public final class Hive4Client {
   private static void useObjects(IMetaStoreClient client) throws Exception {
     client.createDatabase(new Database("four", "made by Hive 4", null, Map.of()));
     show("databases", client.getDatabases("def*|f*"));
-    Table table = client.getTable(new GetTableRequest("default", "sales"));
+    final Table table = client.getTable(new GetTableRequest("default", "sales"));
     show("columns", client.getSchema("default", "sales").size());
     show(
         "key",

@@ -41,7 +41,7 @@ class JavaClients(ServedTest):
 
     def test_hcatalog(self):
         output = self.run_java(
-            "HCatalogClient.java", lambda j: "-4.1.0" not in j or "hive-" not in j
+            "HcatalogClient.java", lambda j: "-4.1.0" not in j or "hive-" not in j
         )
         self.assertEqual(output.split(), ["2", "3"])
         rows = self.skep("INSERT INTO hcat.logs VALUES ('x', 'a'); SELECT * FROM hcat.logs")

@@ -108,7 +108,8 @@ class Trino(ServedTest):
 
     def test_it_reads_transactional_tables_and_cannot_write_them(self):
         self.skep(
-            "CREATE TRANSACTIONAL TABLE acid (a INT, b STRING) PARTITIONED BY (p INT) STORED AS ORC;"
+            "CREATE TRANSACTIONAL TABLE acid (a INT, b STRING) PARTITIONED BY (p INT)"
+            " STORED AS ORC;"
             "INSERT INTO acid VALUES (1, 'x', 1), (2, 'y', 1), (3, 'z', 2);"
             "UPDATE acid SET b = 'new' WHERE a = 2; DELETE FROM acid WHERE a = 1;"
             "CREATE TRANSACTIONAL TABLE appended (a INT) STORED AS PARQUET;"
@@ -118,7 +119,8 @@ class Trino(ServedTest):
         query = "SELECT a, b FROM acid ORDER BY a"
         self.assertEqual(self.sql(query), [[2, "new"], [3, "z"]])
         self.skep(
-            "ALTER TABLE acid PARTITION (p=1) COMPACT 'major' AND WAIT; DELETE FROM acid WHERE a = 3"
+            "ALTER TABLE acid PARTITION (p=1) COMPACT 'major' AND WAIT;"
+            "DELETE FROM acid WHERE a = 3"
         )
         self.assertEqual(self.sql(query), [[2, "new"]])
         self.assertEqual(self.sql("SELECT sum(a) FROM appended"), [[5]])

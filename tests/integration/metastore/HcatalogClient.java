@@ -12,9 +12,10 @@ import org.apache.hive.hcatalog.api.HCatTable;
 import org.apache.hive.hcatalog.data.schema.HCatFieldSchema;
 
 /** Makes a partitioned table through HCatalog, and prints two counts of its partitions. */
-public final class HCatalogClient {
-  private HCatalogClient() {}
+public final class HcatalogClient {
+  private HcatalogClient() {}
 
+  /** Takes the URI of the metastore. */
   public static void main(String[] arguments) throws Exception {
     HiveConf settings = new HiveConf();
     settings.set("hive.metastore.uris", arguments[0]);
