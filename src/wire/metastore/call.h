@@ -71,6 +71,7 @@ struct Codec {
   static void write(Protocol& protocol, const T& value) { value.write(&protocol); }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define SKEP_CODEC(T, type, Name)                                                          \
   template <>                                                                              \
   struct Codec<T> {                                                                        \
@@ -83,6 +84,7 @@ SKEP_CODEC(int16_t, T_I16, I16);
 SKEP_CODEC(int32_t, T_I32, I32);
 SKEP_CODEC(std::string, T_STRING, String);
 #undef SKEP_CODEC
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Reads the head of a list, which must be of `element`.
 uint32_t begin_list(Protocol& protocol, TType element);

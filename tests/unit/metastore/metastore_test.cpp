@@ -51,7 +51,8 @@ TEST(Filter, TakesTheDefaultPartitionAsNull) {
 }
 
 TEST(Filter, SaysWhatIsWrongAndWhere) {
-  EXPECT_EQ(complaint("n = 1 and"), "The filter is wrong at character 10: expected a partition key");
+  EXPECT_EQ(complaint("n = 1 and"),
+            "The filter is wrong at character 10: expected a partition key");
   for (const std::string text : {"n = 'x'", "n = '1.5'", "s = 1", "date = 2020-02-30", "s = 'a",
                                  "n = 99999999999999999999", "n = 1 n", "(n = 1", "`n = 1"}) {
     EXPECT_NE(complaint(text), "") << text;
@@ -64,7 +65,8 @@ std::pair<std::string, bool> random_condition(std::mt19937& random, int depth, i
   if (depth > 0 && random() % 3 != 0) {
     const auto [left, left_holds] = random_condition(random, depth - 1, n, s);
     const auto [right, right_holds] = random_condition(random, depth - 1, n, s);
-    if (random() % 2 == 0) return {fmt::format("({} or {})", left, right), left_holds || right_holds};
+    if (random() % 2 == 0)
+      return {fmt::format("({} or {})", left, right), left_holds || right_holds};
     return {fmt::format("{} and {}", left, right), left_holds && right_holds};
   }
   const bool on_text = random() % 2 == 0;
@@ -74,8 +76,9 @@ std::pair<std::string, bool> random_condition(std::mt19937& random, int depth, i
                                                 {"<", key < value},  {"<=", key <= value},
                                                 {">", key > value},  {">=", key >= value}};
   const auto [symbol, holds] = tests[random() % std::size(tests)];
-  return {on_text ? fmt::format("s {} '{:c}'", symbol, value) : fmt::format("n {} {}", symbol, value),
-          holds};
+  return {
+      on_text ? fmt::format("s {} '{:c}'", symbol, value) : fmt::format("n {} {}", symbol, value),
+      holds};
 }
 
 TEST(Filter, AgreesWithRandomConditionsAndSurvivesTheirPieces) {
@@ -117,9 +120,9 @@ TEST(Conversions, KeepBoundsOfEveryType) {
       {TypeKind::Timestamp, "1969-12-31 23:59:59", "2020-01-02 03:04:05"}};
   for (const auto& [type, min, max] : cases) {
     const Table table{.storage = {.columns = {{"c", type}}}};
-    const ColumnStatistics back = from_wire(
-        to_wire(table, {.column = "c", .min = min, .max = max, .nulls = 3})
-            .value_or(idl::ColumnStatisticsObj()));
+    const ColumnStatistics back =
+        from_wire(to_wire(table, {.column = "c", .min = min, .max = max, .nulls = 3})
+                      .value_or(idl::ColumnStatisticsObj()));
     EXPECT_EQ(back.min, min);
     EXPECT_EQ(back.max, max);
     EXPECT_EQ(back.nulls, 3);
