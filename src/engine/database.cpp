@@ -37,6 +37,7 @@ duck::unique_ptr<duck::Allocator> huge_page_allocator() {
 struct Fixed {
   Resources resources;
   std::string scratch_folder;
+  Queue queue;
 };
 
 std::optional<Fixed>& fixed() {
@@ -68,8 +69,13 @@ Resources resources_of(const Settings& settings) {
   return {memory ? memory : machine.memory, threads ? threads : machine.threads};
 }
 
-void fix_resources(const Settings& settings, std::string scratch_folder) {
-  fixed() = {resources_of(settings), std::move(scratch_folder)};
+void fix_resources(const Settings& settings, std::string scratch_folder, Queue queue) {
+  fixed() = {resources_of(settings), std::move(scratch_folder), std::move(queue)};
+}
+
+Turn take_turn(const Progress& progress) {
+  const std::optional<Fixed>& server = fixed();
+  return server ? server->queue(progress) : nullptr;
 }
 
 void create_scratch_folder(const RunContext& context) {

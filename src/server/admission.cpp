@@ -2,42 +2,44 @@
 
 namespace skep::server {
 
-Admission::Slot::Slot(Admission& admission, const std::function<void()>& check)
-    : admission_(admission) {
-  std::unique_lock lock(admission.mutex_);
-  const auto place = admission.queue_.emplace(admission.queue_.end());
-  const auto is_turn = [&] {
-    return place == admission.queue_.begin() && admission.running_ < admission.slots_;
-  };
-  std::exception_ptr gave_up;
-  while (!gave_up && !place->wait_for(lock, std::chrono::milliseconds(100), is_turn)) {
-    lock.unlock();
-    try {
-      check();
-    } catch (...) {
-      gave_up = std::current_exception();
-    }
-    lock.lock();
-  }
-  admission.queue_.erase(place);
-  if (!gave_up) ++admission.running_;
-  admission.wake_first();
-  if (gave_up) std::rethrow_exception(gave_up);
+engine::Turn Admission::enter(const engine::Progress& session) {
+  std::unique_lock lock(mutex_);
+  if (!plans_.contains(&session)) wait(lock, session);
+  ++plans_[&session];
+  wake_first();
+  lock.unlock();
+  return {&session, [this](const engine::Progress* leaving) { leave(leaving); }};
 }
 
-Admission::Slot::~Slot() {
-  const std::scoped_lock lock(admission_.mutex_);
-  --admission_.running_;
-  admission_.wake_first();
+void Admission::wait(std::unique_lock<std::mutex>& lock, const engine::Progress& session) {
+  const auto place = queue_.emplace(queue_.end(), &session);
+  while (!session.cancelled && (place != queue_.begin() || plans_.size() >= slots_)) {
+    place->turn.wait_for(lock, std::chrono::milliseconds(100));  // Cancelling wakes nobody.
+  }
+  queue_.erase(place);
+  if (!session.cancelled) return;
+  wake_first();
+  engine::throw_cancelled();
+}
+
+void Admission::leave(const engine::Progress* session) {
+  const std::scoped_lock lock(mutex_);
+  if (--plans_[session] == 0) plans_.erase(session);
+  wake_first();
 }
 
 void Admission::wake_first() {
-  if (!queue_.empty() && running_ < slots_) queue_.front().notify_one();
+  if (!queue_.empty() && plans_.size() < slots_) queue_.front().turn.notify_one();
+}
+
+bool Admission::is_waiting(const engine::Progress& session) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::count(queue_, &session, &Waiter::session) > 0;
 }
 
 size_t Admission::running() const {
   const std::scoped_lock lock(mutex_);
-  return running_;
+  return plans_.size();
 }
 
 size_t Admission::waiting() const {

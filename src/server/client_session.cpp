@@ -40,7 +40,6 @@ ClientSession::ClientSession(Core& core, std::string user, std::string client)
       log_line(fmt::format("session {} of {} failed: {}", id_, user_, error.what()));
       close();
     }
-    session_.reset();
     ended_ = true;
   });
 }
@@ -52,6 +51,7 @@ void ClientSession::work() {
   while (const std::shared_ptr<Operation> operation = next()) {
     operation->run(*session_, others_wait);
   }
+  session_.reset();
 }
 
 std::shared_ptr<Operation> ClientSession::next() {

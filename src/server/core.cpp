@@ -91,9 +91,7 @@ std::string random_bytes(size_t count) {
   return bytes;
 }
 
-std::string random_id() {
-  return boost::algorithm::hex_lower(random_bytes(16));
-}
+std::string random_id() { return boost::algorithm::hex_lower(random_bytes(16)); }
 
 Core::Core(Options options, const std::string& home)
     : options_(std::move(options)),
@@ -110,7 +108,9 @@ Core::Core(Options options, const std::string& home)
   at_least(settings_, kMaxSessions, 1);
   at_least(settings_, kMaxMessageSize, 1024);
   at_least(settings_, kDefaultFetchSize, 1);
-  engine::fix_resources(settings_, warehouse_.scratch_folder());
+  warehouse_.catalog().database_names();  // A metastore that cannot be had stops the start.
+  engine::fix_resources(settings_, warehouse_.scratch_folder(),
+                        std::bind_front(&Admission::enter, &admission_));
   ticker_ = std::jthread([this](const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       std::this_thread::sleep_for(50ms);

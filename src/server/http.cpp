@@ -92,7 +92,7 @@ void send(HttpResponse response, httplib::Response& to) {
 /// httplib's parser and writer, without its sockets and threads.
 class Responder final : public httplib::Server {
  public:
-  Responder(size_t max_body_bytes, const HttpHandler& handler) {
+  Responder(size_t max_body_bytes, const HttpHandler& handler, const HttpScreen& screen) {
     svr_sock_ = 0;  // Anything but INVALID_SOCKET, which would stop chunked responses.
     set_payload_max_length(max_body_bytes);
     const Handler answer = [&handler](const httplib::Request& request, httplib::Response& to) {
@@ -103,11 +103,16 @@ class Responder final : public httplib::Server {
         send({.status = 500, .body = "The request failed; the server's log says why.\n"}, to);
       }
     };
-    // httplib's routes are regular expressions, which recurse on long paths.
-    set_pre_routing_handler([this](const httplib::Request& request, httplib::Response&) {
-      path_ = std::exchange(const_cast<httplib::Request&>(request).path, "/");
-      return HandlerResponse::Unhandled;
-    });
+    set_pre_routing_handler(
+        [this, &screen](const httplib::Request& request, httplib::Response& to) {
+          if (auto refusal = screen ? screen(convert(request)) : std::nullopt) {
+            send(std::move(*refusal), to);
+            return HandlerResponse::Handled;
+          }
+          // A route for every path would be a regular expression, which recurses on a long one.
+          path_ = std::exchange(const_cast<httplib::Request&>(request).path, "/");
+          return HandlerResponse::Unhandled;
+        });
     const Handler route = [this, answer](const httplib::Request& request, httplib::Response& to) {
       const_cast<httplib::Request&>(request).path = path_;
       answer(request, to);
@@ -143,8 +148,9 @@ std::optional<wire::Credentials> HttpRequest::basic_credentials() const {
                            std::string(text->substr(colon + 1))};
 }
 
-void serve_http(wire::Socket& socket, size_t max_body_bytes, const HttpHandler& handler) {
-  Responder(max_body_bytes, handler).serve(socket);
+void serve_http(wire::Socket& socket, size_t max_body_bytes, const HttpHandler& handler,
+                const HttpScreen& screen) {
+  Responder(max_body_bytes, handler, screen).serve(socket);
 }
 
 }  // namespace skep::server

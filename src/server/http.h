@@ -43,8 +43,11 @@ struct HttpResponse {
 };
 
 using HttpHandler = std::function<HttpResponse(const HttpRequest&)>;
+/// Sees a request before its body is read. If it responds, the body is dropped as it arrives.
+using HttpScreen = std::function<std::optional<HttpResponse>(const HttpRequest&)>;
 
 /// Answers requests until the client closes. A larger body gets 413, and an exception 500.
-void serve_http(wire::Socket& socket, size_t max_body_bytes, const HttpHandler& handler);
+void serve_http(wire::Socket& socket, size_t max_body_bytes, const HttpHandler& handler,
+                const HttpScreen& screen = {});
 
 }  // namespace skep::server

@@ -4,6 +4,7 @@
 #include "common/scoped_value.h"
 #include "common/secrets.h"
 #include "common/utf8.h"
+#include "driver/access/visibility.h"
 #include "driver/session.h"
 #include "driver/set_command.h"
 #include "driver/words.h"
@@ -26,13 +27,22 @@ std::string shortened(std::string_view text, size_t characters) {
   return fmt::format("{}{}", head, head.size() < text.size() ? "..." : "");
 }
 
-/// These run no query, and some of them free what a running query waits for.
-bool skips_queue(const sql::ScriptStatement& statement) {
-  std::string_view text = statement.text;
-  return statement.kind == sql::StatementKind::Command ||
-         std::ranges::any_of(std::array{"use", "show", "describe", "desc", "lock", "unlock",
-                                        "commit", "rollback", "abort", "kill", "grant", "revoke"},
-                             [&](const char* word) { return driver::take_word(text, word); });
+/// The ids in `KILL QUERY 'id' ...`; none for any other statement.
+std::vector<std::string> queries_to_kill(std::string_view text) {
+  if (!driver::take_word(text, "kill") || !driver::take_word(text, "query")) return {};
+  if (text.empty()) fail("KILL QUERY needs the ids of queries, in quotes");
+  return driver::split_words(text);
+}
+
+driver::Result kill(Core& core, driver::Session& session, const std::vector<std::string>& ids) {
+  for (const std::string& id : ids) {
+    const std::shared_ptr<Operation> target = core.find_in_history(id);
+    if (!target || (target->user() != session.user() && !driver::access::is_admin(session))) {
+      fail("{} has no running query with the id {}", session.user(), id);
+    }
+    target->cancel();
+  }
+  return {};
 }
 
 /// Settings that last for one statement.
@@ -49,10 +59,12 @@ class Overlay {
     }
   }
 
-  void set(const std::string& name, const std::string& value) {
+  void set(std::string_view name, const std::string& value) {
+    driver::take_prefix(name, "hiveconf:");
     const Properties& values = session_.settings().values();
     const auto found = values.find(name);
-    before_.emplace(name, found == values.end() ? std::nullopt : std::optional(found->second));
+    before_.emplace(std::string(name),
+                    found == values.end() ? std::nullopt : std::optional(found->second));
     driver::set_for_client(session_, name, value);
   }
 
@@ -85,6 +97,7 @@ Status Operation::current_status() const {
   if (status.ended()) return status;
   status.elapsed = std::chrono::floor<std::chrono::microseconds>(Clock::now() - created_);
   if (!progress_ || status.state != State::Running) return status;
+  if (core_.admission_.is_waiting(*progress_)) status.state = State::Queued;
   status.bytes_to_read = progress_->bytes_to_read;
   status.bytes_read = std::min<uint64_t>(progress_->bytes_read, status.bytes_to_read);
   const auto ratio = [](uint64_t part, uint64_t whole) {
@@ -229,13 +242,10 @@ void Operation::execute(driver::Session& session, const std::function<bool()>& o
     text = pieces[0].text;  // Without comments and the semicolon, which only HiveQL's parser skips.
     skipped_ = pieces[0].offset;
   }
-  const auto check_stopped = [&] {
-    const std::scoped_lock lock(mutex_);
-    if (stopping_) throw Error(stopping_->second);
-  };
-  std::optional<Admission::Slot> slot;
-  if (!pieces.empty() && !skips_queue(pieces[0])) slot.emplace(core_.admission_, check_stopped);
-  check_stopped();
+  std::function<driver::Result(driver::Session&)> body = request_.body;
+  if (auto ids = queries_to_kill(pieces.size() == 1 ? pieces[0].text : ""); !ids.empty()) {
+    body = [this, ids](driver::Session& state) { return kill(core_, state, ids); };
+  }
 
   driver::Session::ProfileHandler keep_profile;
   if (recorded_ && core_.options().web) {
@@ -249,8 +259,8 @@ void Operation::execute(driver::Session& session, const std::function<bool()>& o
   assign(status_.state, State::Running);
   add_log(fmt::format("INFO  : Executing command(queryId={})", id_));
 
-  if (request_.body) session.begin("");
-  driver::Result result = request_.body ? request_.body(session) : session.execute(text);
+  if (body) session.begin("");
+  driver::Result result = body ? body(session) : session.execute(text);
   if (result.rows) {
     auto shape = std::make_shared<const Shape>(Shape{std::move(result.columns), result.layout});
     assign(shape_, std::move(shape));

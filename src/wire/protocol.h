@@ -34,6 +34,7 @@ class Transport final : public apache::thrift::transport::TVirtualTransport<Tran
   bool peek() override;
   void flush() override;
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): Thrift binds these statically.
   uint32_t read(uint8_t* out, uint32_t size) { return readAll(out, size); }
   uint32_t readAll(uint8_t* out, uint32_t size) {
     std::memcpy(out, borrow(nullptr, &size), size);
@@ -50,9 +51,12 @@ class Transport final : public apache::thrift::transport::TVirtualTransport<Tran
   void write(const uint8_t* data, uint32_t size) {
     output_.append(reinterpret_cast<const char*>(data), size);
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   /// The message being written, for values that are already encoded.
   std::string& output() { return output_; }
+
+  void set_limits(const Limits& limits) { limits_ = limits; }
 
   // For Protocol.
   void begin_message();

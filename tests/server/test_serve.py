@@ -25,6 +25,7 @@ def wide_rows(thousands):
     )
 
 
+COUNT = f"SELECT count(*) FROM {numbers(3)} n"
 ENDLESS = "SELECT count(*) FROM {0} a, {0} b, {0} c WHERE hash(a.pos, b.pos, c.pos) = 7".format(
     numbers(20000)
 )
@@ -108,6 +109,26 @@ class ClosedByDefault(ServeTest):
         with self.refused("Failed to open new session.*Permission denied"):
             self.connect("ann", "ann's password", {"set:hiveconf:fs.defaultFS": "file:///"})
 
+    def test_kill_query_is_for_the_owner_and_the_admin(self):
+        server = self.serve(auth=True)
+        for name in ("ann", "bo"):
+            server.add_user(name, "their password")
+        ann = self.connect("ann", "their password")
+        for killer in (("ann", "their password"), ("admin", server.password)):
+            operation = ann.execute(ENDLESS, wait=False)
+            kill = f"KILL QUERY '{ann.call('GetQueryId', {1: operation})[1].decode()}';"
+            with self.refused("bo has no running query"):
+                self.connect("bo", "their password").execute(kill)
+            self.connect(*killer).execute(kill)
+            self.assertEqual(ann.wait(operation), thrift.CANCELLED)
+
+    def test_strangers_send_only_small_messages(self):
+        self.serve(auth=True)
+        with self.assertRaises(ConnectionError):
+            self.connect("admin", "x" * 2**21)
+        admin = self.connect("admin", self.server.password)
+        self.assertEqual(admin.rows(f"SELECT length('{'x' * 2**21}')"), [(2**21,)])
+
     def test_a_removed_user_is_cut_off(self):
         server = self.serve(auth=True)
         server.add_user("ann", "ann's password")
@@ -150,7 +171,7 @@ class Limits(ServeTest):
             with Connection(self.server.port) as connection, self.assertRaises(ConnectionError):
                 connection.socket.sendall(message)
                 connection.read(1)
-            self.assertIn(reason, self.server.log().splitlines()[-1].replace("Exceeded", ""))
+            self.assertIn(reason, self.server.log().splitlines()[-1])
         client = self.connect()
         with self.refused("Invalid method name: 'UploadData'"):
             client.call("UploadData", {1: client.session})
@@ -187,23 +208,35 @@ class Limits(ServeTest):
         first, second = self.connect(), self.connect()
         running = first.execute(ENDLESS, wait=False)
         self.metric_becomes("skep_queries_running", 1)
-        queued = second.execute("SELECT 1", wait=False)
-        self.assertTrue(queued[3])
+        queued = second.execute(COUNT, wait=False)
+        self.assertTrue(queued[3])  # It has a result set.
+        self.metric_becomes("skep_queries_queued", 1)
         self.assertEqual(second.status(queued)[2], thrift.PENDING)
         third = self.connect()
         self.assertEqual(third.rows("SHOW DATABASES"), [("default",)])
         self.assertFalse(third.execute("CREATE TABLE t AS SELECT 1 AS a", wait=False)[3])
         first.call("CancelOperation", {1: running})
         self.assertEqual(first.wait(running), thrift.CANCELLED)
-        self.assertEqual(second.fetch_all(queued), [(1,)])
+        self.assertEqual(second.fetch_all(queued), [(3,)])
         self.assertEqual(first.rows("SELECT 2"), [(2,)])
+
+    def test_waiting_for_a_lock_takes_no_slot(self):
+        self.serve(skep_server_max_running=1)
+        holder, writer = self.connect(), self.connect()
+        holder.execute("CREATE TABLE t (a BIGINT)")
+        holder.execute("LOCK TABLE t EXCLUSIVE")
+        blocked = writer.execute(f"INSERT INTO t {COUNT}", wait=False)
+        self.assertEqual(holder.rows(COUNT), [(3,)])
+        holder.execute("UNLOCK TABLE t")
+        self.assertEqual(writer.wait(blocked), thrift.FINISHED)
+        self.assertEqual(holder.rows("SELECT * FROM t"), [(3,)])
 
     def test_a_stalled_client_gives_up_its_slot_and_loses_nothing(self):
         self.serve(skep_server_max_running=1)
         stalled = self.connect()
         operation = stalled.execute(wide_rows(30))
         head = stalled.fetch(operation, 7)
-        self.assertEqual(self.connect().rows("SELECT 1"), [(1,)])
+        self.assertEqual(self.connect().rows(COUNT), [(3,)])
         metrics = self.server.metrics()
         self.assertLess(metrics["skep_result_memory_bytes"], 10e6)
         self.assertGreater(metrics["skep_result_disk_bytes"], 20e6)

@@ -9,6 +9,7 @@ namespace skep::server::hiveserver2 {
 namespace {
 
 constexpr int kTlsHandshake = 0x16;
+constexpr size_t kStrangersMessageBytes = size_t{1} << 20;
 
 /// The body of an HTTP request, and that of its response.
 class Bodies final : public wire::Stream {
@@ -68,8 +69,15 @@ class HiveServer2 final : public Service {
     const int first = socket.peek();
     if (first == kTlsHandshake) fail("it uses TLS, and the server has no --tls-cert");
     if (first >= 'A' && first <= 'Z') {
-      serve_http(socket, limits_.message_bytes,
-                 [&](const HttpRequest& request) { return answer_http(socket, request); });
+      std::optional<Peer> peer;  // Each request signs in anew.
+      serve_http(
+          socket, limits_.message_bytes,
+          [&](const HttpRequest& request) { return answer_http(peer.value(), request); },
+          [&](const HttpRequest& request) {
+            auto refusal = screen(peer.emplace(core_, socket, Peer::Sessions::OutliveIt), request);
+            if (!refusal) socket.set_timeout(idle_);
+            return refusal;
+          });
     } else {
       serve_binary(socket, first == wire::kSaslStart);
     }
@@ -78,32 +86,41 @@ class HiveServer2 final : public Service {
   void serve_binary(wire::Socket& socket, bool sasl) {
     Peer peer(core_, socket, Peer::Sessions::EndWithIt);
     if (sasl) wire::sasl_accept(socket, std::bind_front(&Peer::sign_in, &peer));
-    wire::Protocol protocol(socket, sasl ? wire::Framing::Sasl : wire::Framing::None, limits_);
+    wire::Protocol protocol(
+        socket, sasl ? wire::Framing::Sasl : wire::Framing::None,
+        {.message_bytes = std::min(kStrangersMessageBytes, limits_.message_bytes)});
     bool trusted = false;
     do {
-      if (!trusted && (trusted = peer.may_call())) socket.set_timeout(idle_);
+      if (!trusted && peer.may_call()) {
+        trusted = true;
+        socket.set_timeout(idle_);
+        protocol.transport().set_limits(limits_);
+      }
       if (!protocol.transport().peek()) return;
       answer(core_, handles_, peer, protocol);
     } while (peer.may_call());
   }
 
-  HttpResponse answer_http(wire::Socket& socket, const HttpRequest& request) {
+  std::optional<HttpResponse> screen(Peer& peer, const HttpRequest& request) const {
     // Without passwords, any web page could otherwise have a browser run statements.
     if (request.headers.contains("origin"))
-      return {.status = 403, .body = "This port is not for browsers.\n"};
+      return HttpResponse{.status = 403, .body = "This port is not for browsers.\n"};
     if (request.method != "POST" || without_slashes(request.path) != http_path_) {
-      return {.status = 404, .body = fmt::format("HiveServer2 takes POST /{}.\n", http_path_)};
+      return HttpResponse{.status = 404,
+                          .body = fmt::format("HiveServer2 takes POST /{}.\n", http_path_)};
     }
-    Peer peer(core_, socket, Peer::Sessions::OutliveIt);
     try {
       if (const auto credentials = request.basic_credentials()) peer.sign_in(*credentials);
       if (!peer.may_call()) fail("Send a user and a password, with HTTP Basic authentication");
     } catch (const Error& error) {
-      return {.status = 401,
-              .headers = {{"WWW-Authenticate", "Basic realm=\"Skep\""}},
-              .body = fmt::format("{}\n", error.what())};
+      return HttpResponse{.status = 401,
+                          .headers = {{"WWW-Authenticate", "Basic realm=\"Skep\""}},
+                          .body = fmt::format("{}\n", error.what())};
     }
-    socket.set_timeout(idle_);
+    return {};
+  }
+
+  HttpResponse answer_http(Peer& peer, const HttpRequest& request) {
     HttpResponse response{.content_type = "application/x-thrift"};
     Bodies bodies(request.body, response.body);
     wire::Protocol protocol(bodies, wire::Framing::None, limits_);

@@ -1,0 +1,1 @@
+skep_unit_test(wire skep_wire skep_hiveserver2_idl skep_common)
