@@ -55,7 +55,9 @@ def script() -> Query:
         made = (template.format(name=name, sql=sql) for name, sql in tables().items())
         return ";\n".join([*made, REPORT])
 
-    hive = steps("DROP TABLE IF EXISTS {name} PURGE; CREATE TABLE {name} STORED AS PARQUET AS {sql}")
+    hive = steps(
+        "DROP TABLE IF EXISTS {name} PURGE; CREATE TABLE {name} STORED AS PARQUET AS {sql}"
+    )
     duckdb = steps(
         "COPY ({sql}) TO '{name}.parquet' (COMPRESSION uncompressed); "
         "CREATE TEMP VIEW {name} AS FROM '{name}.parquet'"

@@ -90,7 +90,8 @@ def acid_suites() -> dict[str, Suite]:
 def warehouse_suites() -> dict[str, Suite]:
     tpch = load_queries("tpch")
     decision_support = [
-        Query(name, tpcds.as_hiveql(sql), {"duckdb": tpcds.for_doubles(sql)}) for name, sql in tpcds.queries().items()
+        Query(name, tpcds.as_hiveql(sql), {"duckdb": tpcds.for_doubles(sql)})
+        for name, sql in tpcds.queries().items()
     ]
     tables = [f"tpcds/{name}" for name in tpcds.schema()]
     readers: dict[str, list[Peer]] = {
@@ -112,12 +113,23 @@ def warehouse_suites() -> dict[str, Suite]:
         "small-files": Suite("20,000 text files", load_queries("pieces"), ["pieces"], "text", both),
         "etl": Suite("ETL script", [etl.script()], ["logs"], "text", [DuckDB]),
         "sf10": Suite(
-            "TPC-H SF10, Parquet, Skep limited to 2 GiB", tpch, large, "parquet", [DuckDB], repeats=1,
+            "TPC-H SF10, Parquet, Skep limited to 2 GiB",
+            tpch,
+            large,
+            "parquet",
+            [DuckDB],
+            repeats=1,
             settings=("skep.memory.limit=2GB",),
         ),
         "threads": Suite(
-            "TPC-H SF10, Parquet, on one thread against all", tpch, large, "parquet", [], repeats=1,
-            settings=("skep.threads=1",), against_plain=True,
+            "TPC-H SF10, Parquet, on one thread against all",
+            tpch,
+            large,
+            "parquet",
+            [],
+            repeats=1,
+            settings=("skep.threads=1",),
+            against_plain=True,
         ),
     }
 

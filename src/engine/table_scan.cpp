@@ -98,7 +98,7 @@ class ScanPass final : public Source::Pass {
     const std::span<const Split> splits = scan.files.splits();
     for (size_t position = next_++; position < splits.size(); position = next_++) {
       const Split& split = splits[position];
-      if (may_match(split.file->partition)) return position;
+      if (may_match(*split.file)) return position;
       scan.context.progress.bytes_read += split.end - split.begin;
     }
     return {};
@@ -120,7 +120,8 @@ class ScanPass final : public Source::Pass {
   std::vector<formats::ColumnFilter> bounds;
 
  private:
-  bool may_match(size_t partition) const {
+  bool may_match(const TableFile& file) const {
+    const size_t partition = file.partition;
     if (sample_rows_) return *sample_rows_ > 0;
     if (!partition_done_.empty() && partition_done_[partition]) return false;
     for (const auto& [column, keys] : request.key_sets) {
@@ -131,6 +132,8 @@ class ScanPass final : public Source::Pass {
     }
     return std::ranges::all_of(bounds, [&](const formats::ColumnFilter& filter) {
       const auto [kind, index] = scan.node.columns[filter.column];
+      if (kind == plan::ScanColumn::Kind::FileName)
+        return within(filter, Value::of_bytes(file.info.path));
       return kind != plan::ScanColumn::Kind::Partition ||
              within(filter, scan.node.partitions[partition].values[index]);
     });
