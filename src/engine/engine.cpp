@@ -14,8 +14,9 @@ namespace {
 
 class QueryStream final : public RowStream {
  public:
-  QueryStream(duck::DatabaseInstance& database, SharedPlan shared)
-      : shared_(std::move(shared)),
+  QueryStream(Turn turn, duck::DatabaseInstance& database, SharedPlan shared)
+      : turn_(std::move(turn)),
+        shared_(std::move(shared)),
         types_(output_types(*shared_.plan)),
         execution_(database, shared_.context) {
     execution_.start(*shared_.plan);
@@ -28,6 +29,7 @@ class QueryStream final : public RowStream {
   }
 
  private:
+  Turn turn_;
   SharedPlan shared_;
   std::vector<Type> types_;
   Execution execution_;
@@ -142,12 +144,14 @@ Engine::~Engine() = default;
 
 std::unique_ptr<RowStream> Engine::query(const plan::PlanPtr& plan, const RunContext& context) {
   if (plan->as<plan::Values>()) return std::make_unique<ValuesStream>(plan);
-  return std::make_unique<QueryStream>(database_->instance(context),
+  const Turn turn = take_turn(context.progress);
+  return std::make_unique<QueryStream>(turn, database_->instance(context),
                                        SharedPlan(*this, plan, context));
 }
 
 void Engine::run(const plan::PlanPtr& plan, const std::function<BatchHandler()>& new_handler,
                  const RunContext& context) {
+  const Turn turn = take_turn(context.progress);
   const SharedPlan shared(*this, plan, context);
   Forwarder forwarder(*shared.plan, new_handler);
   Execution(database_->instance(context), shared.context).run(*shared.plan, forwarder);
@@ -155,11 +159,13 @@ void Engine::run(const plan::PlanPtr& plan, const std::function<BatchHandler()>&
 
 std::vector<WrittenFile> Engine::write(const plan::PlanPtr& plan, const SinkTarget& target,
                                        const RunContext& context) {
+  const Turn turn = take_turn(context.progress);
   const SharedPlan shared(*this, plan, context);
   return write_files(database_->instance(context), shared.plan, target, shared.context);
 }
 
 plan::PlanPtr Engine::spool(const plan::PlanPtr& plan, const RunContext& context) {
+  const Turn turn = take_turn(context.progress);
   duck::DatabaseInstance& database = database_->instance(context);
   Spooler spooler(database, *plan);
   const SharedPlan shared(*this, plan, context);
