@@ -266,4 +266,9 @@ const ScalarCall* scalar_call_of(const duck::Expression& expression) {
   return call.function.name == kScalarCall ? &call.bind_info->Cast<ScalarData>().call : nullptr;
 }
 
+AggregateCall aggregate_call_of(const duck::BoundAggregateExpression& call) {
+  return call.function.name == kAggregateCall ? call.bind_info->Cast<AggregateData>().call
+                                              : nullptr;
+}
+
 }  // namespace skep::engine

@@ -29,5 +29,6 @@ duck::unique_ptr<duck::Expression> bind_call(Execution& execution, ScalarCall ca
 
 /// The call behind a bound expression, if it is one of Skep's.
 const ScalarCall* scalar_call_of(const duck::Expression& expression);
+AggregateCall aggregate_call_of(const duck::BoundAggregateExpression& call);
 
 }  // namespace skep::engine

@@ -44,6 +44,12 @@ class PhaseKernel final : public AggregateKernel {
   Phase phase_;
 };
 
+Call share(functions::BoundScalar function, const OriginPtr& origin) {
+  return {std::make_shared<functions::BoundScalar>(std::move(function)), origin};
+}
+
+}  // namespace
+
 std::shared_ptr<const BoundAggregate> phase_of(BoundAggregate function, Phase phase) {
   if (phase != Phase::Whole) {
     function.name.insert(0, phase == Phase::Partial ? "partial "
@@ -55,12 +61,6 @@ std::shared_ptr<const BoundAggregate> phase_of(BoundAggregate function, Phase ph
   }
   return std::make_shared<BoundAggregate>(std::move(function));
 }
-
-Call share(functions::BoundScalar function, const OriginPtr& origin) {
-  return {std::make_shared<functions::BoundScalar>(std::move(function)), origin};
-}
-
-}  // namespace
 
 Call bind_again(const std::string& name, const Type& result, const std::vector<ExprPtr>& arguments,
                 const OriginPtr& origin, const functions::Context& context) {

@@ -34,6 +34,8 @@ Call bind_again(const std::string& name, const Type& result, const std::vector<E
 std::shared_ptr<const functions::BoundAggregate> bind_again(const Origin& origin,
                                                             const functions::Context& context);
 
+std::shared_ptr<const functions::BoundAggregate> phase_of(functions::BoundAggregate function,
+                                                          Phase phase);
 /// One phase of a whole call, with no arguments yet.
 AggregateCall in_phase(const AggregateCall& whole, Phase phase);
 

@@ -311,8 +311,9 @@ void Delivery::deliver(const Slot& slot) {
 
   transaction_.update([table, partition = std::move(partition), is_new = !existing, record,
                        compacts](catalog::Catalog& catalog) {
+    // An earlier change of the transaction may have made or altered it.
     const catalog::TablePtr stored =
-        table->id != 0 ? table : catalog.table(table->database, table->name);
+        table->id != 0 && partition ? table : catalog.table(table->database, table->name);
     if (!partition) {
       catalog::Table changed = *stored;
       record(changed.parameters);
