@@ -91,6 +91,7 @@ SKEP_ENCODABLE(StorageDescriptor)
 SKEP_ENCODABLE(Partition)
 SKEP_ENCODABLE(Function)
 SKEP_ENCODABLE(Properties)
+SKEP_ENCODABLE(std::vector<std::string>)
 SKEP_ENCODABLE(std::vector<ColumnStatistics>)
 
 }  // namespace catalog

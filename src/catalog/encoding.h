@@ -11,8 +11,8 @@
 
 namespace skep::catalog {
 
-/// For Database, Table, StorageDescriptor, Partition, Function, Properties and
-/// std::vector<ColumnStatistics>.
+/// For Database, Table, StorageDescriptor, Partition, Function, Properties, and vectors of
+/// ColumnStatistics and of strings.
 template <class Object>
 std::string encode(const Object& object);
 

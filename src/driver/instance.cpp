@@ -1,8 +1,5 @@
 #include "driver/instance.h"
 
-#include <pwd.h>
-#include <unistd.h>
-
 #include <filesystem>
 
 #include "common/error.h"
@@ -22,12 +19,6 @@ std::string default_home() {
   if (data && data->starts_with('/')) return fs::path(*data) / "skep";
   if (const auto home = environment_variable("HOME")) return fs::path(*home) / ".local/share/skep";
   fail("neither SKEP_HOME nor HOME is set; set SKEP_HOME to the folder for Skep's tables");
-}
-
-std::string default_user() {
-  if (const auto name = environment_variable("HADOOP_USER_NAME")) return *name;
-  const passwd* entry = getpwuid(geteuid());
-  return entry ? entry->pw_name : std::to_string(geteuid());
 }
 
 }  // namespace skep::driver

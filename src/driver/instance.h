@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "common/identity.h"
 #include "engine/engine.h"
 
 namespace skep::driver {
@@ -17,7 +18,6 @@ struct Instance {
 /// SKEP_HOME, else `skep` in the user's XDG data folder.
 std::string default_home();
 
-/// HADOOP_USER_NAME, else the name of the process's user.
-std::string default_user();
+using skep::default_user;
 
 }  // namespace skep::driver

@@ -143,8 +143,15 @@ std::set<int64_t> unfinished_writes(FileSystem& file_system, const std::string& 
   return ids;
 }
 
+AcidFilter finished_writes(std::set<int64_t> unfinished) {
+  return [unfinished = std::move(unfinished)](const AcidFolder& folder) {
+    return folder.visibility != 0 || folder.first != folder.last ||
+           !unfinished.contains(folder.last);
+  };
+}
+
 AcidState read_acid_state(FileSystem& file_system, const std::string& location,
-                          const std::set<int64_t>& unfinished) {
+                          const AcidFilter& counts) {
   AcidState state;
   std::vector<AcidPart> deltas;
   std::vector<FileInfo> originals;
@@ -155,10 +162,7 @@ AcidState read_acid_state(FileSystem& file_system, const std::string& location,
       originals.push_back(std::move(entry));
       continue;
     }
-    if (folder->visibility == 0 && folder->first == folder->last &&
-        unfinished.contains(folder->last)) {
-      continue;
-    }
+    if (!counts(*folder)) continue;
     AcidPart part{*folder, std::move(entry)};
     if (folder->kind != Kind::Base) {
       deltas.push_back(std::move(part));

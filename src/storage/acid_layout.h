@@ -3,6 +3,7 @@
 // How Hive arranges the files of a transactional table, or of one partition of it.
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -50,9 +51,14 @@ struct AcidState {
 /// The write ids that Hive has marked, in a table's folder, as begun and not finished.
 std::set<int64_t> unfinished_writes(FileSystem& file_system, const std::string& table_location);
 
-/// The folders of `unfinished` writes are left out, even from `obsolete`.
+/// Whether a base or a delta counts.
+using AcidFilter = std::function<bool(const AcidFolder&)>;
+/// Leaves out the folders of `unfinished` writes.
+AcidFilter finished_writes(std::set<int64_t> unfinished);
+
+/// Folders that do not count are left out, even from `obsolete`.
 AcidState read_acid_state(FileSystem& file_system, const std::string& location,
-                          const std::set<int64_t>& unfinished);
+                          const AcidFilter& counts);
 
 /// The bases and deltas in a location, whether they count or not.
 std::vector<AcidFolder> list_acid_folders(FileSystem& file_system, const std::string& location);

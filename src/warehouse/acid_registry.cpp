@@ -5,13 +5,14 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <climits>
 #include <map>
 
+#include "catalog/sql_server.h"
 #include "common/error.h"
+#include "common/identity.h"
 #include "storage/files.h"
 #include "storage/path.h"
+#include "warehouse/metastore.h"
 #include "warehouse/records.h"
 
 namespace skep::warehouse {
@@ -90,11 +91,9 @@ int64_t next_transaction_id(const Warehouse& warehouse) {
 }
 
 Descriptor create_locked(const Warehouse& warehouse, int64_t id, const std::string& user) {
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  ::gethostname(host.data(), host.size() - 1);
   std::string text;
   append_record(text,
-                {fmt::to_string(id), fmt::to_string(catalog::current_time()), user, host.data()});
+                {fmt::to_string(id), fmt::to_string(catalog::current_time()), user, host_name()});
   const Descriptor guard = exclude_others(warehouse);
   Descriptor file(path_of(warehouse, id), O_WRONLY | O_CREAT | O_TRUNC);
   file.lock(LOCK_EX);
@@ -109,6 +108,12 @@ std::map<int64_t, CompactionInfo> read_compactions(const Warehouse& warehouse) {
                          r[6],         r[7], r.integer(8), r.integer(9), r.integer(10)};
   }
   return all;
+}
+
+void require_own_transactions(const Warehouse& warehouse) {
+  if (!warehouse.uses_hive_metastore()) return;
+  unsupported("The transactions and compactions of a Hive metastore ({}) are Hive's to show or end",
+              catalog::kMetastoreUris.name);
 }
 
 }  // namespace
@@ -129,6 +134,7 @@ void OpenTransaction::prepare() const {
 }
 
 std::vector<TransactionInfo> list_transactions(Warehouse& warehouse) {
+  require_own_transactions(warehouse);
   const Descriptor guard = exclude_others(warehouse);
   std::vector<TransactionInfo> transactions;
   for (const auto& [id, records] : read_open(warehouse)) {
@@ -139,6 +145,7 @@ std::vector<TransactionInfo> list_transactions(Warehouse& warehouse) {
 }
 
 void abort_transactions(Warehouse& warehouse, const std::vector<int64_t>& ids) {
+  require_own_transactions(warehouse);
   const Descriptor guard = exclude_others(warehouse);
   const auto open = read_open(warehouse);
   for (const int64_t id : ids) {
@@ -153,6 +160,10 @@ void abort_transactions(Warehouse& warehouse, const std::vector<int64_t>& ids) {
 
 int64_t next_write_id(Warehouse& warehouse, const catalog::Table& table, int64_t floor,
                       const std::function<int64_t()>& first_floor) {
+  if (catalog::SqlServer* server = table.temporary ? nullptr : warehouse.metastore().server()) {
+    if (!server->has_write_id(table)) floor = std::max(floor, first_floor());
+    return server->next_write_id(table, floor);
+  }
   const std::string name = fmt::format("table-{}", table.id);
   std::string path = path_of(warehouse, name);
   if (table.temporary) {
@@ -180,6 +191,7 @@ void record_compaction(Warehouse& warehouse, const CompactionInfo& compaction) {
 }
 
 std::vector<CompactionInfo> list_compactions(Warehouse& warehouse) {
+  require_own_transactions(warehouse);
   const Descriptor guard = exclude_others(warehouse);
   const auto open = read_open(warehouse);
   std::vector<CompactionInfo> compactions;

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "storage/descriptor.h"
+#include "warehouse/journal_store.h"
 #include "warehouse/lock.h"
 
 namespace skep::warehouse {
@@ -31,9 +31,7 @@ struct Step {
 class Journal {
  public:
   /// Starts the journal of a live holder.
-  Journal(Warehouse& warehouse, const std::string& id);
-  /// The journals in the home, of the living and the dead.
-  static std::vector<std::string> ids(Warehouse& warehouse);
+  Journal(Warehouse& warehouse, const Holder& holder);
   /// Nothing if it is gone.
   static std::optional<Journal> open(Warehouse& warehouse, const std::string& id);
 
@@ -45,6 +43,8 @@ class Journal {
   void add_purge(const std::string& path);
   /// A holder that may read what the steps move; the journal stays, to guide it, until it ends.
   void add_reader(const std::string& holder);
+
+  void sync() { file_->sync(); }
 
   /// Records the step durably, then carries it out durably.
   void run(Step step);
@@ -59,25 +59,32 @@ class Journal {
   void finish();
   void remove_staging();
 
-  /// Makes sure that a commit which the catalog does not show can never appear. One that failed or
-  /// was cut short may be whole in the database's log, until a later write takes its place.
-  void rule_out_commit();
+  /// Makes the catalog's word on the commit final. One that failed or was cut short may be whole in
+  /// a database's log until a later write takes its place, or half made in a Hive metastore.
+  void resolve_commit();
 
   /// Deals with a journal whose holder has ended. Fails if files that `wanted` covers stay half
   /// changed.
   void settle(std::span<const Lock> wanted);
 
  private:
-  Journal(Warehouse& warehouse, std::string id, storage::Descriptor file);
-  void load();
+  Journal(Warehouse& warehouse, std::string id, std::unique_ptr<JournalFile> file);
+  /// False if it is gone.
+  bool load();
   void append(const std::string& records);
   void add_path(std::string_view kind, const std::string& path, std::vector<std::string>& paths);
   bool is_committed() const;
+  bool has_live_readers() const;
+  void require_within_reach(const Step& step) const;
+  void require_no_later_writes() const;
 
   Warehouse* warehouse_;
   std::string id_;
-  storage::Descriptor file_;
+  std::unique_ptr<JournalFile> file_;
+  bool is_inherited_ = false;  // From a holder that has ended.
   size_t size_ = 0;
+  std::string home_id_;  // These two only where homes share their journals.
+  std::string home_;
   std::vector<Lock> locks_;
   std::vector<std::string> staging_;
   std::vector<std::string> purges_;

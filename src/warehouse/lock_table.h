@@ -1,11 +1,14 @@
 #pragma once
 
 // Locks between all the sessions of a home. Each holder keeps a file that lists its locks, and an
-// flock on that file, so the operating system itself ends the locks of a process that dies.
+// flock on that file, so the operating system itself ends the locks of a process that dies. With a
+// metastore on a database server the lists are kept there, where other homes see them, under
+// leases.
 
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +18,7 @@
 
 namespace skep::warehouse {
 
+class HiveLocks;
 class Warehouse;
 
 /// What a live holder has written down.
@@ -23,6 +27,7 @@ struct HolderState {
   std::string session;
   int64_t process = 0;
   int64_t since = 0;  // When it last asked for locks, in nanoseconds from 1970.
+  std::string host;   // Only where homes share their locks.
   std::vector<Lock> held;
   std::vector<Lock> awaited;
 };
@@ -51,14 +56,25 @@ class Holder {
   /// same locks.
   bool try_acquire(std::vector<Lock> locks);
   void release(const std::function<bool(const Lock&)>& which);
+  /// Fails if a shared metastore may have let its locks lapse. Thread-safe.
+  void confirm() const;
 
  private:
-  void wait_for_grant(std::vector<HolderState>& holders);
-  void store() const;
+  class Wait;
+
+  void wait_for_grant(Wait& wait, std::vector<HolderState>& holders);
+  void grant();
+  /// Shows `decide` the live holders, which cannot change meanwhile, and then writes this one down
+  /// if it says so.
+  void update(const std::function<bool(std::vector<HolderState>)>& decide);
+  void store();
+  void write_file() const;
 
   LockTable& table_;
   HolderState state_;
   storage::Descriptor file_;
+  bool is_shared_ = false;  // The server may know of it.
+  bool has_stored_locks_ = false;
 };
 
 /// Who takes locks. As in Hive, a metastore call waits for no lock that a client of the metastore
@@ -69,12 +85,17 @@ enum class Party { Statements, MetastoreClient, MetastoreCalls };
 class LockTable {
  public:
   explicit LockTable(Warehouse& warehouse);
+  ~LockTable();
 
   /// For the holders that are made from now on.
   void act_for(Party party);
 
   std::vector<HolderState> holders();
   bool is_alive(const std::string& holder) const;
+  /// Without asking the metastore: false for the holders of other homes.
+  bool is_alive_here(const std::string& holder) const;
+  /// Null unless the session takes locks in a Hive metastore.
+  HiveLocks* hive_locks();
   /// Lives as long as the session. It has the locks of LOCK statements.
   Holder& session_holder();
 
@@ -85,10 +106,13 @@ class LockTable {
   storage::Descriptor exclude_others() const;
   storage::Descriptor create_file(const std::string& holder) const;
   std::vector<HolderState> read_holders() const;
+  /// Takes this home's dead off the server, so that nobody waits for their leases.
+  void remove_dead_holders() const;
 
   Warehouse& warehouse_;
   std::string folder_;
   std::string session_;
+  std::optional<std::unique_ptr<HiveLocks>> hive_locks_;
   std::unique_ptr<Holder> session_holder_;
 };
 

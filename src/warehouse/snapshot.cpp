@@ -9,8 +9,11 @@
 #include "storage/acid_layout.h"
 #include "storage/layout.h"
 #include "storage/path.h"
+#include "warehouse/commit_flag.h"
+#include "warehouse/hive_visibility.h"
 #include "warehouse/journal.h"
 #include "warehouse/lock_table.h"
+#include "warehouse/metastore.h"
 
 namespace skep::warehouse {
 namespace {
@@ -27,7 +30,10 @@ struct Snapshot::State {
   bool sealed = false;
   bool has_remote_files = false;
   std::mutex mutex;
+  std::shared_ptr<void> memory;
   std::optional<Holder> holder;
+  std::unique_ptr<catalog::HiveReadTransaction> hive_reader;
+  std::map<int64_t, catalog::WriteIdList> hive_write_ids;  // By table.
   std::set<Lock> held;
   std::set<std::string> held_folders;
   // By location, and by whether it is read as transactional.
@@ -37,12 +43,28 @@ struct Snapshot::State {
 
   void hold(const Lock& lock) {
     if (held.contains(lock)) return;
-    if (!holder) holder.emplace(warehouse.locks());
+    if (!holder) {
+      memory = warehouse.metastore().remember();
+      holder.emplace(warehouse.locks());
+    }
     Lock pin = lock;
     pin.mode = LockMode::Pin;
     holder->acquire({lock, pin});
     recover(warehouse, {&lock, 1});
     held.insert(lock);
+  }
+
+  /// Which bases and deltas count. The result is thread-safe.
+  storage::AcidFilter acid_filter(const catalog::Table& table, const std::string& location) {
+    catalog::HiveMetastore* hive = table.temporary ? nullptr : warehouse.metastore().hive();
+    if (!hive) return storage::finished_writes(unfinished_in(table.storage.location));
+    if (!hive_reader) hive_reader = hive->begin_read();
+    if (!hive_write_ids.contains(table.id))
+      hive_write_ids[table.id] = hive_reader->write_ids(table);
+    return [&, &ids = hive_write_ids[table.id]](const storage::AcidFolder& folder) {
+      return is_visible(folder, ids, *hive_reader, table, *warehouse.file_system(location),
+                        location);
+    };
   }
 
   const std::set<int64_t>& unfinished_in(const std::string& location) {
@@ -57,11 +79,12 @@ struct Snapshot::State {
     if (std::exchange(sealed, true)) return;
     warehouse.session_catalog().watch(std::move(outer_watcher));
     warehouse.open_snapshot() = outer;
+    memory.reset();
   }
 
   void read_moves() {
     moves.clear();
-    for (const std::string& id : Journal::ids(warehouse)) {
+    for (const std::string& id : journal_ids(warehouse)) {
       if (const auto journal = Journal::open(warehouse, id)) {
         for (const Move& move : journal->moves()) moves.emplace(move.from, move.to);
       }
@@ -120,14 +143,14 @@ std::vector<storage::FileInfo> Snapshot::files(const catalog::Table& table,
   // Other tables, and writes to directories, may share the folder.
   if (state_->held_folders.insert(table.storage.location).second) {
     state_->hold(path_lock(LockMode::Read, table.storage.location));
+    if (!table.temporary) require_no_commit_flag(state_->warehouse, table.storage.location);
   }
   state_->has_remote_files |= !storage::is_local(location);
-  const std::set<int64_t>* unfinished =
-      key.second ? &state_->unfinished_in(table.storage.location) : nullptr;
+  const storage::AcidFilter counts = key.second ? state_->acid_filter(table, location) : nullptr;
   lock.unlock();
   const auto file_system = state_->warehouse.file_system(location);
-  auto files = unfinished ? storage::read_acid_state(*file_system, location, *unfinished).files()
-                          : storage::list_data_files(*file_system, location);
+  auto files = counts ? storage::read_acid_state(*file_system, location, counts).files()
+                      : storage::list_data_files(*file_system, location);
   lock.lock();
   return state_->listings.try_emplace(key, std::move(files)).first->second;
 }
@@ -135,6 +158,7 @@ std::vector<storage::FileInfo> Snapshot::files(const catalog::Table& table,
 void Snapshot::seal() {
   const std::scoped_lock lock(state_->mutex);
   state_->stop_watching();
+  if (state_->holder) state_->holder->confirm();
   if (state_->holder && !state_->has_remote_files) {
     state_->holder->release([](const Lock& held) { return held.mode == LockMode::Read; });
   }

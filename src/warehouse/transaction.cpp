@@ -5,12 +5,15 @@
 #include <ranges>
 #include <set>
 
+#include "catalog/hive_metastore.h"
 #include "catalog/session_catalog.h"
 #include "common/error.h"
 #include "storage/files.h"
 #include "storage/path.h"
+#include "warehouse/commit_flag.h"
 #include "warehouse/journal.h"
 #include "warehouse/lock_table.h"
+#include "warehouse/metastore.h"
 #include "warehouse/trash.h"
 
 namespace skep::warehouse {
@@ -58,9 +61,11 @@ std::set<std::string> covering_paths(std::set<std::string> paths) {
 }  // namespace
 
 struct Transaction::State {
-  explicit State(Warehouse& owner) : warehouse(owner), holder(owner.locks()) {}
+  explicit State(Warehouse& owner)
+      : warehouse(owner), memory(owner.metastore().remember()), holder(owner.locks()) {}
 
   Warehouse& warehouse;
+  std::shared_ptr<void> memory;
   Holder holder;
   std::optional<Journal> journal;
   std::vector<Lock> published;
@@ -80,7 +85,7 @@ struct Transaction::State {
   std::vector<std::function<void(catalog::Catalog&)>> updates;
 
   Journal& open_journal() {
-    if (!journal) journal.emplace(warehouse, holder.id());
+    if (!journal) journal.emplace(warehouse, holder);
     return *journal;
   }
 
@@ -159,7 +164,7 @@ struct Transaction::State {
   /// Keeps the journal for readers of these tables, and for readers of files that an earlier
   /// commit, such as a rename, brought here.
   void keep_for_readers() {
-    for (const std::string& id : Journal::ids(warehouse)) {
+    for (const std::string& id : journal_ids(warehouse)) {
       const auto earlier = Journal::open(warehouse, id);
       if (!earlier || earlier->readers().empty() || id == holder.id()) continue;
       if (std::ranges::any_of(earlier->moves(), [&](const Move& move) {
@@ -175,14 +180,38 @@ struct Transaction::State {
   /// The marks of journals that are gone. The next sync of a new journal makes that durable.
   std::vector<std::string> spent_marks() const {
     std::vector<std::string> marks = warehouse.catalog().commit_marks();
-    const std::vector<std::string> ids = Journal::ids(warehouse);
+    const std::vector<std::string> ids = journal_ids(warehouse);
     const std::set<std::string> journals(ids.begin(), ids.end());
     std::erase_if(marks, [&](const std::string& mark) { return journals.contains(mark); });
     return marks;
   }
 
+  /// In a Hive metastore, the tables that it has locked by name. One that is yet to get the name
+  /// has its default location.
+  std::vector<catalog::Table> hive_tables() const {
+    std::vector<catalog::Table> tables;
+    catalog::HiveMetastore* hive = warehouse.metastore().hive();
+    for (const Lock& lock : published) {
+      if (!hive || lock.table.empty()) continue;
+      if (const catalog::TablePtr stored = hive->find_table(lock.database, lock.table)) {
+        tables.push_back(*stored);
+      } else if (hive->find_database(lock.database)) {
+        catalog::Table& table = tables.emplace_back(0, lock.database, lock.table);
+        table.storage.location = warehouse.default_location(table);
+      }
+    }
+    return tables;
+  }
+
   void change_files() {
     open_journal().add_locks(published);
+    if (!discards.empty() || !moves.empty()) {
+      for (const catalog::Table& table : hive_tables()) {
+        const bool is_dropped = discards.contains(table.storage.location);
+        if (!is_dropped) catalog::require_no_hive_transactions(table);
+        raise_commit_flag(warehouse, *journal, table.storage.location);
+      }
+    }
     if (!discards.empty() || moves_lasting_files) keep_for_readers();
     for (const std::string& path : leftovers) journal->add_purge(path);
     run_step({}, plan_discards());
@@ -213,7 +242,7 @@ Transaction::~Transaction() {
   // If this fails, the journal stays, and whoever needs these files next tries again.
   if (!state_->journal) return;
   try_to([&] {
-    if (state_->in_doubt) state_->journal->rule_out_commit();
+    if (state_->in_doubt) state_->journal->resolve_commit();
     state_->journal->settle({});
   });
 }
@@ -282,6 +311,9 @@ void Transaction::begin_commit(const std::vector<std::string>& paths) {
     if (overlap(other.held, locks)) state_->readers.insert(other.id);
   }
   recover(warehouse(), locks);
+  for (const catalog::Table& table : state_->hive_tables()) {
+    require_no_commit_flag(warehouse(), table.storage.location);
+  }
 }
 
 void Transaction::commit() {
@@ -294,10 +326,13 @@ void Transaction::commit() {
   begin_commit();
   warehouse().check_cancelled();
   std::vector<std::string> spent_marks;
-  if (!state.discards.empty() || !state.dropped.empty() || !state.folders.empty() ||
-      !state.moves.empty()) {
+  // A Hive metastore can be left with half of a change, so there every commit has a journal.
+  const bool needs_journal = warehouse().uses_hive_metastore() && !state.published.empty();
+  if (needs_journal || !state.discards.empty() || !state.dropped.empty() ||
+      !state.folders.empty() || !state.moves.empty()) {
     spent_marks = state.spent_marks();
     state.change_files();
+    if (needs_journal && !state.journal->has_steps()) state.journal->run({});
   }
 
   catalog::Catalog& catalog = warehouse().catalog();
@@ -307,6 +342,7 @@ void Transaction::commit() {
       nullptr, [&](void*) { warehouse().session_catalog().watch(watcher); });
   catalog.atomically([&] {
     for (const auto& change : state.updates) change(catalog);
+    state.holder.confirm();
     if (!state.journal || !state.journal->has_steps()) return;
     catalog.add_commit_mark(state.holder.id());
     for (const std::string& mark : spent_marks) catalog.remove_commit_mark(mark);

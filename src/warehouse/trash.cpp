@@ -9,6 +9,7 @@
 
 #include "catalog/encoding.h"
 #include "common/error.h"
+#include "storage/descriptor.h"
 #include "storage/files.h"
 #include "storage/layout.h"
 #include "storage/path.h"

@@ -2,13 +2,12 @@
 
 #include <filesystem>
 
-#include "catalog/session_catalog.h"
-#include "catalog/sql_catalog.h"
 #include "common/error.h"
 #include "storage/files.h"
 #include "storage/path.h"
 #include "warehouse/journal.h"
 #include "warehouse/lock_table.h"
+#include "warehouse/metastore.h"
 #include "warehouse/records.h"
 
 namespace skep::warehouse {
@@ -53,7 +52,9 @@ class NoFiles final : public storage::FileSystem {
 }  // namespace
 
 struct Warehouse::State {
-  catalog::SessionCatalog catalog;
+  explicit State(Warehouse& warehouse) : metastore(warehouse) {}
+
+  Metastore metastore;
   std::unique_ptr<LockTable> locks;
   std::string scratch_folder;
   bool recovered = false;
@@ -65,15 +66,7 @@ Warehouse::Warehouse(const std::string& home, const Settings& settings,
     : home_(storage::qualify_local(home)),
       settings_(settings),
       cancelled_(cancelled),
-      state_(std::make_unique<State>(catalog::SessionCatalog([this] {
-        storage::local_file_system()->make_folders(home_);
-        return catalog::open_sqlite_catalog(home_folder("metastore.db"),
-                                            {.name = std::string(catalog::kDefaultDatabase),
-                                             .comment = "Default Hive database",
-                                             .location = root(),
-                                             .owner = "public",
-                                             .owner_type = "ROLE"});
-      }))) {}
+      state_(std::make_unique<State>(*this)) {}
 
 Warehouse::~Warehouse() {
   std::error_code left_for_the_next_session;
@@ -83,9 +76,12 @@ Warehouse::~Warehouse() {
 }
 
 catalog::Catalog& Warehouse::catalog() {
+  state_->metastore.check_settings();
   if (!std::exchange(state_->recovered, true)) recover(*this, {});
-  return state_->catalog;
+  return session_catalog();
 }
+
+bool Warehouse::uses_hive_metastore() const { return state_->metastore.hive() != nullptr; }
 
 std::string Warehouse::root() const {
   const std::string_view folder = settings_.text(kWarehouseDir);
@@ -93,6 +89,7 @@ std::string Warehouse::root() const {
 }
 
 std::string Warehouse::default_location(const catalog::Database& database) const {
+  if (uses_hive_metastore()) return {};  // It chooses.
   return storage::join(root(), folder_name(database.name) + ".db");
 }
 
@@ -104,6 +101,8 @@ std::string Warehouse::default_location(const catalog::Table& table) {
   }
   const catalog::Database database = catalog().database(table.database);
   std::string folder = database.location;
+  // There, the managed location is for transactional tables alone.
+  if (uses_hive_metastore()) return storage::join(folder, folder_name(table.name));
   if (table.type != catalog::TableType::External && !database.managed_location.empty()) {
     folder = database.managed_location;
   } else if (database.name == catalog::kDefaultDatabase && settings_.is_set(kWarehouseDir)) {
@@ -117,7 +116,7 @@ std::string Warehouse::scratch_folder() {
     const std::string folders = home_folder("scratch");
     for (const std::string& id : folder_names(folders)) {
       std::error_code left_for_the_next_session;
-      if (locks().is_alive(id)) continue;
+      if (locks().is_alive_here(id)) continue;
       std::filesystem::remove_all(storage::join(folders, id), left_for_the_next_session);
     }
     state_->scratch_folder = storage::join(folders, locks().session_holder().id());
@@ -142,7 +141,9 @@ std::string Warehouse::home_folder(std::string_view name) const {
   return storage::local_path(storage::join(home_, name));
 }
 
-catalog::SessionCatalog& Warehouse::session_catalog() { return state_->catalog; }
+catalog::SessionCatalog& Warehouse::session_catalog() { return state_->metastore.catalog(); }
+
+Metastore& Warehouse::metastore() { return state_->metastore; }
 
 LockTable& Warehouse::locks() {
   if (!state_->locks) state_->locks = std::make_unique<LockTable>(*this);

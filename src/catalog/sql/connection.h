@@ -29,17 +29,15 @@ class SqlConnection {
   struct Dialect {
     /// Whether it is reached over a network: keys are bounded, and an answer can be lost.
     bool is_server = false;
-    std::string_view bytes_type;      // Bytes that can be indexed; `{}` is the greatest length.
-    std::string_view document_type;   // Bytes of any length.
-    std::string_view table_options;   // Follows CREATE TABLE.
-    std::string_view index_options;   // Likewise, for a table that is little but its primary key.
-    std::string_view has_table;       // Gives a row if a table has the name `?`, in any case.
-    std::string_view now;             // A server's milliseconds from 1970.
-    std::string_view begin_read;      // Starts a transaction that sees one state throughout.
-    std::string_view begin_write;     // Starts one whose every statement sees all earlier commits.
-    std::string_view begin_unsynced;  // Likewise, where a crash of the server may lose the commit.
-    std::string_view lock_schema;     // Waits for others who have run it, until their commit or
-    std::string_view unlock_schema;   // until this.
+    std::string_view bytes_type;     // Bytes that can be indexed; `{}` is the greatest length.
+    std::string_view document_type;  // Bytes of any length.
+    std::string_view table_options;  // Follows CREATE TABLE.
+    std::string_view index_options;  // Likewise, for a table that is little but its primary key.
+    std::string_view has_table;      // Gives a row if a table has the name `?`, in any case.
+    std::string_view now;            // A server's milliseconds from 1970.
+    std::string_view begin_write;  // Starts a transaction whose statements see all earlier commits.
+    std::string_view lock_schema;  // Waits for others who have run it, until their commit or
+    std::string_view unlock_schema;  // until this.
   };
 
   virtual ~SqlConnection() = default;

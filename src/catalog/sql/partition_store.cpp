@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "catalog/partition_names.h"
 #include "common/error.h"
-#include "storage/layout.h"
 
 namespace skep::catalog {
 namespace {
@@ -25,14 +25,6 @@ constexpr int64_t kFirstProbe = 32;
 constexpr int64_t kProbeGrowth = 8;
 
 std::string_view indexed(std::string_view value) { return value.substr(0, kIndexedBytes); }
-
-PartitionValues values_of(std::string_view name) {
-  PartitionValues values;
-  for (std::string_view part : split(name, '/')) {
-    values.push_back(storage::unescape_path_name(part.substr(part.find('=') + 1)));
-  }
-  return values;
-}
 
 /// An inclusive range of one of the three indexes.
 struct Range {
@@ -180,18 +172,14 @@ std::vector<PartitionValues> PartitionStore::values(const Table& table,
     names = sql_.column("SELECT name FROM skep_partitions WHERE table_id = ? ORDER BY name",
                         {table.id});
   } else {
-    sql_.read([&] { names = run_narrowest(sql_, table, searches); });
+    names = run_narrowest(sql_, table, searches);
     std::ranges::sort(names);
     names.erase(std::ranges::unique(names).begin(), names.end());
   }
   std::vector<PartitionValues> found;
   for (const std::string& name : names) {
-    PartitionValues values = values_of(name);
-    if (std::ranges::all_of(filter, [&](const KeyFilter& condition) {
-          return condition.matches(values.at(condition.key));
-        })) {
-      found.push_back(std::move(values));
-    }
+    PartitionValues values = partition_values_of(name);
+    if (passes(filter, values)) found.push_back(std::move(values));
   }
   return found;
 }
@@ -296,7 +284,7 @@ void PartitionStore::remove(const Table& table, const PartitionValues& values) {
   require(table, name);
   sql_.execute("DELETE FROM skep_partitions WHERE table_id = ? AND name = ?", {table.id, name});
   int64_t key = 0;
-  for (const std::string& value : values_of(name)) {
+  for (const std::string& value : partition_values_of(name)) {
     sql_.execute(
         "DELETE FROM skep_partition_keys WHERE table_id = ? AND key_index = ? AND text_value = ?"
         " AND name = ?",
@@ -324,7 +312,7 @@ void PartitionStore::index(int64_t table_id, std::span<const std::string> names)
   std::vector<Argument> rows;
   for (const std::string& name : names) {
     int64_t key = 0;
-    for (const std::string& value : values.emplace_back(values_of(name))) {
+    for (const std::string& value : values.emplace_back(partition_values_of(name))) {
       rows.insert(rows.end(),
                   {table_id, key++, indexed(value), name, key_number(value).value_or(kNoNumber)});
     }

@@ -56,7 +56,7 @@ constexpr std::array kVersion2{
 constexpr std::array kVersion2OnServers{
     "CREATE TABLE skep_writers (kind BIGINT NOT NULL PRIMARY KEY) {table}",
     "CREATE TABLE skep_receipts (id {word} NOT NULL PRIMARY KEY, written BIGINT NOT NULL) {table}",
-    "CREATE TABLE skep_holders (id {word} NOT NULL PRIMARY KEY, lease {word} NOT NULL,"
+    "CREATE TABLE skep_holders (id {word} NOT NULL PRIMARY KEY,"
     " expires BIGINT NOT NULL, state {document} NOT NULL) {table}",
     "CREATE TABLE skep_journals (id {word} NOT NULL, first_byte BIGINT NOT NULL,"
     " records {document} NOT NULL, PRIMARY KEY (id, first_byte)) {table}",
@@ -108,12 +108,13 @@ void migrate(SqlSession& sql, int64_t version, const std::function<void()>& popu
   run(sql, kVersion2);
   if (sql.dialect().is_server) run(sql, kVersion2OnServers);
 
-  // From here on it is all one transaction, on MySQL too.
+  // Where changes of the schema commit by themselves, the rest must still be one transaction.
+  if (!sql.dialect().unlock_schema.empty()) sql.execute(sql.dialect().begin_write);
+
   if (version > 0) {
     PartitionStore(sql).index_all();
     return sql.execute("UPDATE skep_metastore SET schema_version = ?", {kSchemaVersion});
   }
-  if (!sql.dialect().unlock_schema.empty()) sql.execute(sql.dialect().begin_write);
   if (sql.dialect().is_server) sql.execute("INSERT INTO skep_writers VALUES (0), (1)");
   sql.execute("INSERT INTO skep_metastore VALUES (?, 0)", {kSchemaVersion});
   populate();

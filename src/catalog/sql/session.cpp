@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
-#include <random>
 #include <thread>
 
 #include "common/error.h"
+#include "common/identity.h"
 #include "storage/path.h"
 
 namespace skep::catalog {
@@ -20,7 +20,6 @@ constexpr size_t kLargestBatch = 256;
 constexpr auto kDoubtPatience = 30s;
 constexpr auto kDoubtPause = 250ms;
 constexpr std::chrono::milliseconds kReceiptLife = 1h;
-constexpr unsigned kWritesPerReceiptSweep = 64;
 
 }  // namespace
 
@@ -97,8 +96,8 @@ void SqlSession::execute_batches(std::string_view sql, SqlArguments leading, std
   }
 }
 
-bool SqlSession::transact(std::string_view begin, const Body& body, std::string_view last) {
-  connect([&] { execute(begin); });
+bool SqlSession::transact(const Body& body, std::string_view last) {
+  connect([&] { execute(dialect_->begin_write); });
   bool committing = false;
   try {
     body();
@@ -117,11 +116,6 @@ bool SqlSession::transact(std::string_view begin, const Body& body, std::string_
   return true;
 }
 
-void SqlSession::read(const Body& body) {
-  if (connection_) return body();
-  transact(dialect().begin_read, body);
-}
-
 void SqlSession::lock_for(WriteKind kind) {
   execute("SELECT 1 FROM skep_writers WHERE kind = ? FOR UPDATE", {static_cast<int64_t>(kind)});
 }
@@ -129,25 +123,25 @@ void SqlSession::lock_for(WriteKind kind) {
 void SqlSession::write(const Body& body, WriteKind kind) {
   if (connection_) return body();
   if (!dialect().is_server) {
-    transact(dialect().begin_write, body);
+    transact(body);
     return;
   }
   const std::scoped_lock turn(pool_->writers_.at(static_cast<size_t>(kind)));
   std::string receipt;
   const bool is_metadata = kind == WriteKind::Metadata;
-  const bool answered =
-      transact(is_metadata ? dialect().begin_write : dialect().begin_unsynced, [&] {
-        lock_for(kind);
-        body();
-        if (!is_metadata) return;
-        std::random_device random;
-        receipt = fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
-        execute(fmt::format("INSERT INTO skep_receipts VALUES (?, {})", dialect().now), {receipt});
-        if (random() % kWritesPerReceiptSweep != 0) return;
-        execute(fmt::format("DELETE FROM skep_receipts WHERE written < {} - ?", dialect().now),
-                {kReceiptLife.count()});
-      });
-  if (!answered && !(is_metadata && was_committed(receipt))) {
+  const bool answered = transact([&] {
+    lock_for(kind);
+    body();
+    if (!is_metadata) return;
+    receipt = unique_id();
+    execute(fmt::format("INSERT INTO skep_receipts VALUES (?, {})", dialect().now), {receipt});
+    if (!receipt.starts_with("00")) return;  // One write in 256 clears out the old ones.
+    execute(fmt::format("DELETE FROM skep_receipts WHERE written < {} - ?", dialect().now),
+            {kReceiptLife.count()});
+  });
+  if (answered) return;
+  if (!is_metadata) fail("The connection to the metastore was lost; try again");
+  if (!was_committed(receipt)) {
     fail("The connection to the metastore was lost, and the change was not made; try again");
   }
 }
@@ -157,7 +151,7 @@ bool SqlSession::was_committed(const std::string& receipt) {
   while (true) {
     try {
       bool found = false;
-      transact(dialect().begin_write, [&] {
+      transact([&] {
         lock_for(WriteKind::Metadata);  // The server has now ended the lost transaction.
         found = has_row("SELECT 1 FROM skep_receipts WHERE id = ?", {receipt});
       });
@@ -177,7 +171,7 @@ void SqlSession::change_schema(const Body& body) {
     if (!dialect().lock_schema.empty()) execute(dialect().lock_schema);
     body();
   };
-  if (!transact(dialect().begin_write, locked, dialect().unlock_schema)) {
+  if (!transact(locked, dialect().unlock_schema)) {
     fail("The connection to the metastore was lost while its schema was being made; try again");
   }
 }

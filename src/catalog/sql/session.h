@@ -22,7 +22,7 @@ inline constexpr size_t kMaxKeyBytes = 2048;
 /// Each kind of write transaction runs one at a time, among all processes.
 enum class WriteKind {
   Metadata,
-  Locks,  // Not worth a sync: locks do not outlive a crash of the server for long.
+  Locks,  // And the rest of what homes share.
 };
 
 /// A bounded number of connections to one database, opened on demand. Thread-safe.
@@ -75,9 +75,8 @@ class SqlSession {
                        std::span<const SqlConnection::Argument> arguments,
                        const SqlConnection::RowVisitor& on_row = {});
 
-  /// Transactions. One inside another is part of it.
-  void read(const Body& body);
-  /// If a server's answer to the commit of metadata is lost, this finds out which way it went.
+  /// A transaction; one inside another is part of it. If a server's answer to the commit of
+  /// metadata is lost, this finds out which way it went.
   void write(const Body& body, WriteKind kind = WriteKind::Metadata);
   /// For when the schema may not exist. MySQL commits each change of the schema by itself.
   void change_schema(const Body& body);
@@ -105,7 +104,7 @@ class SqlSession {
   void connect(const Body& first);
   void disconnect() { pool_->give_back(std::move(connection_)); }
   /// Returns false if the connection was lost during the commit.
-  bool transact(std::string_view begin, const Body& body, std::string_view last = {});
+  bool transact(const Body& body, std::string_view last = {});
   void lock_for(WriteKind kind);
   bool was_committed(const std::string& receipt);
   std::string_view bounded(std::string_view text, size_t limit);

@@ -16,7 +16,6 @@ constexpr SqlConnection::Dialect kDialect{
     .document_type = "BLOB",
     .index_options = "WITHOUT ROWID",
     .has_table = "SELECT 1 FROM sqlite_schema WHERE lower(name) = CAST(? AS TEXT)",
-    .begin_read = "BEGIN",
     .begin_write = "BEGIN IMMEDIATE",
 };
 

@@ -3,6 +3,7 @@
 
 #include <chrono>
 
+#include "catalog/hive_metastore.h"
 #include "common/error.h"
 #include "driver/acid/statements.h"
 #include "driver/ddl/objects.h"
@@ -61,9 +62,11 @@ struct Unit {
       catalog::require_unarchived(*table, *partition);
     }
     const warehouse::Warehouse& warehouse = session.warehouse();
+    if (warehouse.uses_hive_metastore()) catalog::require_no_hive_transactions(*table);
     const std::string& top = table->storage.location;
-    state = storage::read_acid_state(*warehouse.file_system(storage.location), storage.location,
-                                     storage::unfinished_writes(*warehouse.file_system(top), top));
+    state = storage::read_acid_state(
+        *warehouse.file_system(storage.location), storage.location,
+        storage::finished_writes(storage::unfinished_writes(*warehouse.file_system(top), top)));
   }
 
   catalog::TablePtr table;

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 
+#include "catalog/hive_metastore.h"
 #include "common/error.h"
 #include "storage/concurrently.h"
 #include "warehouse/journal.h"
@@ -36,6 +37,7 @@ WriteIds::WriteIds(Session& session)
 
 storage::AcidFolder WriteIds::next_delta(const catalog::Table& table,
                                          const catalog::PartitionValues& leading, bool replaces) {
+  if (session_.warehouse().uses_hive_metastore()) catalog::require_no_hive_transactions(table);
   const int64_t floor = highest_under(table, leading);
   const auto [entry, is_first] = given_.try_emplace(table.qualified_name());
   Given& given = entry->second;

@@ -1,0 +1,3 @@
+foreach(backend databases hive)
+  skep_python_test(catalog.${backend} test_${backend}.py LABELS integration)
+endforeach()

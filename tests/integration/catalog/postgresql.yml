@@ -1,0 +1,5 @@
+name: skep-postgresql
+channels:
+  - conda-forge
+dependencies:
+  - postgresql=18

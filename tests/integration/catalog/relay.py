@@ -1,0 +1,58 @@
+"""Stands between Skep and a server of the test's, to cut the line at a chosen request."""
+
+import select
+import socket
+import socketserver
+import threading
+from contextlib import suppress
+
+from loopback import LOOPBACK
+
+
+class Relay(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, port):
+        super().__init__((LOOPBACK, 0), Line)
+        self.target = port
+        self.port = self.server_address[1]
+        self.requests = []
+        self.awaited = []
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def cut_at(self, *texts, deliver, action=lambda: None):
+        """Once requests have held each text in turn, runs `action` and drops that connection. The
+        last request reaches the server only with `deliver`; its answer never comes back."""
+        self.deliver, self.action = deliver, action
+        self.awaited = [text.encode() for text in texts]
+
+    def is_cut_at(self, request):
+        self.requests.append(request)
+        if not self.awaited or self.awaited[0] not in request:
+            return False
+        self.awaited.pop(0)
+        return not self.awaited
+
+
+class Line(socketserver.BaseRequestHandler):
+    def handle(self):
+        relay, client = self.server, self.request
+        with suppress(OSError), socket.create_connection((LOOPBACK, relay.target)) as server:
+            for end in (client, server):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while True:
+                source = select.select([client, server], [], [])[0][0]
+                data = source.recv(1 << 20)
+                if not data:
+                    return
+                if source is client and relay.is_cut_at(data):
+                    if relay.deliver:
+                        server.sendall(data)
+                        server.recv(1 << 20)
+                    relay.action()
+                    return
+                (server if source is client else client).sendall(data)
