@@ -8,6 +8,7 @@
 #include "driver/access/guard.h"
 #include "driver/dispatch.h"
 #include "driver/instance.h"
+#include "driver/materialized/view_state.h"
 #include "driver/peek.h"
 #include "driver/resources.h"
 #include "driver/set_command.h"
@@ -139,7 +140,8 @@ plan::Analyzer& Session::analyzer() {
   if (!analyzer_) {
     analyzer_.emplace(plan::AnalyzerContext{[this]() -> catalog::Catalog& { return catalog(); },
                                             function_context(), macros_, guard_.get(),
-                                            std::bind_front(peek, std::ref(*this))});
+                                            std::bind_front(peek, std::ref(*this)),
+                                            std::bind_front(can_answer_from, std::ref(*this))});
   }
   return *analyzer_;
 }

@@ -5,6 +5,8 @@
 #include "driver/ddl/objects.h"
 #include "driver/ddl/statements.h"
 #include "driver/ddl/table_definition.h"
+#include "driver/materialized/rebuild.h"
+#include "driver/materialized/view_state.h"
 #include "driver/write/write.h"
 #include "sql/parser.h"
 #include "warehouse/operations.h"
@@ -167,15 +169,20 @@ void run(Session& session, const sql::CreateMaterializedView& statement) {
   if (table_exists_already(session, statement.name, statement.if_not_exists)) return;
   catalog::Table view = define_materialized_view(session, statement);
   with_view_rows(view, statement.query->offset, [&](const sql::Query& rows) {
-    create_table_as(session, statement.name, rows, [&](const auto&) { return view; });
+    create_table_as(session, statement.name, rows, [&](const auto&) {
+      const ViewState state(session, view);
+      if (!state.text.empty()) view.parameters[kViewState] = state.text;
+      return view;
+    });
   });
 }
 
 void rebuild(Session& session, const sql::TableName& name) {
   const catalog::TablePtr view = table_named(session, name);
   check_kind(*view, sql::ObjectKind::MaterializedView, "ALTER", name.offset);
-  with_view_rows(*view, name.offset,
-                 [&](const sql::Query& rows) { overwrite_table(session, name, rows); });
+  with_view_rows(*view, name.offset, [&](const sql::Query& rows) {
+    rebuild_view(session, name, rows, view->parameters.contains(kSortColumns));
+  });
 }
 
 void set_rewrite(Session& session, catalog::Table& view, bool enabled) {
