@@ -248,12 +248,18 @@ catalog::TablePtr Guard::read_under(const catalog::Table& view, const std::strin
         "longer has SELECT WITH GRANT OPTION on it",
         view.qualified_name());
   }
-  reads_hidden_table_ = reads_hidden_table_ || authority().on(*found) == 0;
-  if (footprint_ && footprint_->shows_plan && reads_hidden_table_) {
+  if (!may_read_unnamed(*found)) {
     fail("Permission denied: EXPLAIN needs a privilege on each table under {}",
          view.qualified_name());
   }
   return found;
+}
+
+bool Guard::may_read_unnamed(const catalog::Table& table) {
+  if (is_admin() || authority().on(table) != 0) return true;
+  if (footprint_ && footprint_->shows_plan) return false;
+  reads_hidden_table_ = true;
+  return true;
 }
 
 void Guard::call(const std::string& name, const catalog::Table* /*view*/) {

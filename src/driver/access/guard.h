@@ -38,7 +38,10 @@ class Guard final : public plan::Observer {
   void collect_denials() { collecting_ = true; }
   const std::vector<std::string>& denials() const { return denials_; }
 
-  /// Whether the statement reads, through a view, a table that its user cannot see.
+  /// Whether the planner may read a table that the statement does not name. It may unless that
+  /// would show the user a table that it cannot see.
+  bool may_read_unnamed(const catalog::Table& table);
+  /// Whether the statement reads in that way, or through a view, a table that its user cannot see.
   bool reads_hidden_table() const { return reads_hidden_table_; }
 
   /// `what` reads as the subject of "needs the admin role".

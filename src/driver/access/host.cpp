@@ -33,7 +33,7 @@ constexpr std::string_view kHarmlessSettings =
     "hive.external.table.purge.default hive.groupby.* hive.int.timestamp.conversion.in.seconds "
     "hive.lazysimple.extended_boolean_literal hive.local.time.zone hive.lock.numretries "
     "hive.lock.sleep.between.retries hive.mapred.mode hive.masking.algo "
-    "hive.materializedview.fileformat hive.merge.cardinality.check "
+    "hive.materializedview.fileformat hive.materializedview.re* hive.merge.cardinality.check "
     "hive.metastore.disallow.incompatible.col.type.changes hive.msck.path.validation "
     "hive.orderby.position.alias hive.parquet.date.* hive.parquet.timestamp.* "
     "hive.parquet.write.int64.timestamp hive.query.timeout.seconds "

@@ -88,7 +88,14 @@ void with_view_rows(const catalog::Table& view, size_t offset,
   }
 }
 
-void check_can_rewrite(std::span<const catalog::TablePtr> sources) {
+void check_can_rewrite(Session& session, std::span<const catalog::TablePtr> sources) {
+  // A view's owner can change its rows, and so the answers that others get from it.
+  access::Guard& guard = session.guard();
+  if (!guard.is_admin() && !std::ranges::all_of(sources, [&](const catalog::TablePtr& source) {
+        return (guard.authority().on(*source) & access::kOwn) != 0;
+      })) {
+    fail("Permission denied: a materialized view of another user's table needs DISABLE REWRITE");
+  }
   for (const catalog::TablePtr& source : sources) {
     if (source->type == catalog::TableType::View || catalog::is_transactional(*source)) continue;
     fail("{} is not transactional, so a materialized view of it needs DISABLE REWRITE",
@@ -156,7 +163,7 @@ catalog::Table define_materialized_view(Session& session,
   view.view_expanded_text = definition.expanded_text;
   view.rewrite_enabled = statement.rewrite_enabled;
   check_sources(definition, view);
-  if (view.rewrite_enabled) check_can_rewrite(definition.reads);
+  if (view.rewrite_enabled) check_can_rewrite(session, definition.reads);
   set_view_sources(view, definition.reads);
   const bool clustered = !statement.clustered_on.empty();
   record_columns(view, kDistributeColumns,
@@ -187,7 +194,8 @@ void rebuild(Session& session, const sql::TableName& name) {
 
 void set_rewrite(Session& session, catalog::Table& view, bool enabled) {
   if (enabled) {
-    check_can_rewrite(session.analyzer().tables_read(*sql::parse_query(view.view_expanded_text)));
+    check_can_rewrite(session,
+                      session.analyzer().tables_read(*sql::parse_query(view.view_expanded_text)));
   }
   view.rewrite_enabled = enabled;
 }
