@@ -51,23 +51,19 @@ std::vector<Type> types_of(std::span<const functions::Argument> arguments) {
 class StandIns::StandIn final : public functions::UserFunction {
  public:
   StandIn(std::string name, FunctionKind kind, Type result)
-      : name_(std::move(name)), info_{name_, kind}, result_(std::move(result)) {}
-
-  const functions::FunctionInfo& info() const override { return info_; }
+      : UserFunction({std::move(name), kind}), result_(std::move(result)) {}
 
   // Planning computes no call that is not deterministic, so these need no kernel.
   functions::BoundScalar bind_scalar(std::span<const functions::Argument> arguments,
                                      const functions::Context&) const override {
-    return {name_, types_of(arguments), result_, false};
+    return {documentation().name, types_of(arguments), result_, false};
   }
   functions::BoundAggregate bind_aggregate(std::span<const functions::Argument> arguments,
-                                           const functions::Context&) const override {
-    return {name_, types_of(arguments), result_};
+                                           const functions::Context&, bool) const override {
+    return {documentation().name, types_of(arguments), result_};
   }
 
  private:
-  std::string name_;
-  functions::FunctionInfo info_;
   Type result_;
 };
 
