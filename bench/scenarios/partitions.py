@@ -24,6 +24,9 @@ FEW = 10
 BATCH = 1_000
 QUERIES = 200  # In one session, so that starting the program hides nothing.
 WANTED = 7
+MOST_SECONDS = 100  # For filling a table. Hive is then timed on a smaller one, which favours it.
+# Derby overflows its stack on the statements that Hive makes for more rows at once.
+HIVE_SETTINGS = {"metastore.direct.sql.batch.size": 100}
 
 # A table's keys, and the values of its nth partition. The last key alone tells them apart.
 Layout = tuple[dict[str, str], Callable[[int], list[str]]]
@@ -47,8 +50,8 @@ class Client:
         self.calls = calls
         self.types = importlib.import_module("hive_metastore.ttypes")
 
-    def fill(self, name: str, layout: Layout, count: int) -> float:
-        """Makes the table, and gives the seconds that adding its partitions took."""
+    def fill(self, name: str, layout: Layout, count: int) -> tuple[int, float]:
+        """Makes the table. Gives how many partitions it got, and the milliseconds for each."""
         hive, (keys, values_of) = self.types, layout
         storage = hive.StorageDescriptor(
             cols=[hive.FieldSchema(f"c{i}", "int") for i in range(5)],
@@ -68,9 +71,10 @@ class Client:
             for n in range(count)
         ]
         start = time.perf_counter()
-        for first in range(0, count, BATCH):
-            self.calls.add_partitions(partitions[first : first + BATCH])
-        return time.perf_counter() - start
+        added = 0
+        while added < count and time.perf_counter() - start < MOST_SECONDS:
+            added += self.calls.add_partitions(partitions[added : added + BATCH])
+        return added, 1000 * (time.perf_counter() - start) / added
 
     def matching(self, name: str, text: str) -> list[list[str]]:
         found = self.calls.get_partitions_by_filter("default", name, text, -1)
@@ -128,23 +132,26 @@ def run(skep: Path, data: Data) -> None:
         ):
             for number, (title, layout) in enumerate(LAYOUTS.items()):
                 client.fill(f"few{number}", layout, FEW)
-                adding = client.fill(name := f"many{number}", layout, PARTITIONS)
+                added, adding = client.fill(name := f"many{number}", layout, PARTITIONS)
+                if added < PARTITIONS:
+                    raise SystemExit(f"Skep added only {added} partitions in {MOST_SECONDS} s")
                 few = time_query(server, client, f"few{number}", layout)
                 many = time_query(server, client, name, layout)
                 print(f"| {title} | {few:.2f} ms | {many:.2f} ms | {many / few:.2f} |", flush=True)
             ours = time_filters(client, name)
 
         with (
-            hive_metastore(Path(scratch) / "hive", durable=True) as hive,
+            hive_metastore(Path(scratch) / "hive", settings=HIVE_SETTINGS, durable=True) as hive,
             connect(hive.port) as client,
         ):
-            their_adding = client.fill(name, layout, PARTITIONS)
+            their_count, their_adding = client.fill(name, layout, PARTITIONS)
             theirs = time_filters(client, name)
 
-    print(f"\n| Metastore call, {PARTITIONS:,} partitions | Skep | Hive 4 on Derby | Ratio |")
+    sizes = f"Skep, {PARTITIONS:,} partitions | Hive 4 on Derby, {their_count:,}"
+    print(f"\n| Metastore call | {sizes} | Ratio |")
     print("| --- | ---: | ---: | ---: |")
-    times = f"{adding:.2f} s | {their_adding:.2f} s | {their_adding / adding:.1f}"
-    print(f"| `add_partitions`, {BATCH:,} a call | {times} |")
+    times = f"{adding:.3f} ms | {their_adding:.3f} ms | {their_adding / adding:.1f}"
+    print(f"| `add_partitions`, {BATCH:,} a call: for each partition | {times} |")
     for title, (took, found), (peer, expected) in zip(FILTERS, ours, theirs, strict=True):
         if found != expected or not found:
             raise SystemExit(f"The metastores differ on {title}")
