@@ -99,6 +99,7 @@ Execution::~Execution() {
   watcher_ = {};
   interrupt();
   result_.reset();
+  connection_->context->Destroy();  // Its destructor skips this while an exception unwinds.
   connection_.reset();
 }
 
