@@ -196,21 +196,4 @@ void create_table_as(Session& session, const sql::TableName& name, const sql::Qu
   write::fill_new_table(session, transaction, query, define);
 }
 
-void overwrite_table(Session& session, const sql::TableName& name, const sql::Query& query) {
-  warehouse::Transaction transaction(session.warehouse(), {write_lock(session, name)});
-  const catalog::TablePtr table = table_named(session, name);
-  write::Delivery delivery(session, transaction);
-  {
-    write::RowWriter writer(delivery);
-    const plan::Write rows =
-        session.analyzer().write_into(table, session.analyzer().table_source(query));
-    writer.seal({&rows, 1});
-    writer.write(rows, write::Arrival::Overwrite);
-  }
-  std::vector<catalog::PartitionPtr> stale = session.catalog().partitions(*table);
-  std::erase_if(stale, [&](auto& partition) { return delivery.has(*table, partition->values); });
-  warehouse::drop_partitions(transaction, table, stale, false);
-  delivery.commit();
-}
-
 }  // namespace skep::driver

@@ -21,7 +21,4 @@ std::optional<std::vector<std::string>> explain_write(Session& session,
 void create_table_as(Session& session, const sql::TableName& name, const sql::Query& query,
                      const std::function<catalog::Table(std::vector<Field>)>& define);
 
-/// Replaces all the rows and partitions of a table or a materialized view.
-void overwrite_table(Session& session, const sql::TableName& name, const sql::Query& query);
-
 }  // namespace skep::driver
