@@ -39,6 +39,7 @@ public final class JdbcTiming {
             seconds[runs + runs / 2] + " " + outcome.rows() + " " + outcome.checksum());
       }
     }
+    System.exit(0); // The driver leaves a thread running.
   }
 
   /** Reads every cell. The checksum does not depend on the order of rows. */

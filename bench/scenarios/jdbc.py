@@ -1,17 +1,14 @@
 """Skep against Spark's Thrift server, through one JDBC driver, on the same Parquet files."""
 
-import os
-import socket
 import subprocess
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from data import Data
-from installs import spark_home
+from harness import ROOT
+from installs import conda_prefix, maven_jars
 from server import Server
+from spark_server import spark_thrift_server
 
 # A name, the number of timed runs, and the query.
 QUERIES = [
@@ -26,52 +23,16 @@ QUERIES = [
 ]
 
 
-@contextmanager
-def spark_server(folder: Path) -> Iterator[str]:
-    """Gives its URL."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    settings = {
-        "spark.driver.bindAddress": "127.0.0.1",
-        "spark.driver.host": "127.0.0.1",
-        "spark.driver.memory": "8g",
-        "spark.log.level": "ERROR",
-        "spark.ui.enabled": "false",
-        "spark.sql.session.timeZone": "UTC",
-    }
-    hive = {"hive.server2.thrift.bind.host": "127.0.0.1", "hive.server2.thrift.port": port}
-    home = spark_home()
-    command = [str(home / "bin/spark-submit"), "--master", f"local[{os.cpu_count()}]"]
-    command += [f"--conf={name}={value}" for name, value in settings.items()]
-    command += ["--class", "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2"]
-    command += ["spark-internal"]
-    for name, value in hive.items():
-        command += ["--hiveconf", f"{name}={value}"]
-    log_file = folder / "spark.log"
-    env = os.environ | {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": "127.0.0.1"}
-    with (
-        log_file.open("w") as log,
-        subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log) as process,
-    ):
-        try:
-            while True:
-                if process.poll() is not None:
-                    raise RuntimeError(f"Spark did not start: {log_file.read_text()[-3000:]}")
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.5)
-            yield f"jdbc:hive2://127.0.0.1:{port}/default"
-        finally:
-            process.terminate()
-
-
 def measure(url: str, setup: list[str]) -> list[list[str]]:
     """For each query: seconds, rows and checksum."""
-    command = ["java", "-cp", f"{spark_home()}/jars/*", str(Path(__file__).parent / "JdbcTiming.java")]
+    # Hive 4's driver. The one that Spark carries asks for the status once for every row.
+    clients = ROOT / "tests/integration/hiveserver2"
+    command = [str(conda_prefix(clients / "java21.yml") / "bin/java")]
+    command += ["-cp", f"{maven_jars(clients / 'pom.xml')}/*"]
+    command += [str(Path(__file__).parent / "JdbcTiming.java")]
     command += [url, *(text for statement in setup for text in ("0", statement))]
     command += [str(text) for _, runs, query in QUERIES for text in (runs, query)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
     if done.returncode != 0:
         raise RuntimeError(done.stderr[-3000:])
     return [line.split() for line in done.stdout.splitlines()[-len(QUERIES) :]]
@@ -82,7 +43,7 @@ def run(skep: Path, data: Data) -> None:
     with tempfile.TemporaryDirectory() as folder:
         with Server(Path(folder) / "home", auth=False, skep=skep) as server:
             ours = measure(server.url, setup)
-        with spark_server(Path(folder)) as url:
+        with spark_thrift_server(Path(folder), memory="8g") as url:
             theirs = measure(url, setup)
 
     print("\n### Over JDBC, with every cell read\n")

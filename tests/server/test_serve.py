@@ -192,6 +192,14 @@ class Limits(ServeTest):
         self.metric_becomes("skep_sessions", 0)
         self.assertEqual(self.server.metrics()["skep_result_memory_bytes"], 0)
 
+    def test_clients_vanish_while_their_scans_run(self):
+        self.serve()
+        self.connect().execute(f"CREATE TABLE t AS {wide_rows(60)}")
+        for _ in range(25):
+            with self.connect() as client:
+                client.fetch(client.execute("SELECT n, md5(filler), filler FROM t"), 1)
+        self.metric_becomes("skep_sessions", 1)
+
     def test_idle_operations_and_sessions(self):
         self.serve(
             hive_server2_idle_operation_timeout="200ms", hive_server2_idle_session_timeout="2s"
