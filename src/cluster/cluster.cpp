@@ -1,5 +1,6 @@
 #include "cluster/cluster.h"
 
+#include "cluster/launch/launch.h"
 #include "cluster/planner/planner.h"
 #include "cluster/process_runner.h"
 #include "engine/distribution.h"
@@ -71,12 +72,9 @@ PlanPtr with_total_order(const PlanPtr& plan) {
 
 /// Those that an application is started with.
 Properties launch_settings(const Settings& settings) {
-  Properties chosen;
-  for (const auto& [name, value] : settings.values()) {
-    if (name == kCluster.name || name == kTaskMemory.name || name == kTaskThreads.name ||
-        name.starts_with("spark.")) {
-      chosen.emplace(name, value);
-    }
+  Properties chosen = cluster_settings(settings);
+  for (const Setting* setting : {&kCluster, &kTaskMemory, &kTaskThreads}) {
+    chosen.emplace(setting->name, settings.text(*setting));
   }
   return chosen;
 }
