@@ -64,7 +64,8 @@ void clear_location(Session& session, warehouse::Transaction& transaction,
   const std::string& location = table.storage.location;
   const auto files = storage::list_data_files(*session.warehouse().file_system(location), location);
   if (files.empty()) return;
-  if (named_by_user ||
+  // A Hive metastore cannot tell whether the files are some table's.
+  if (named_by_user || session.warehouse().uses_hive_metastore() ||
       !session.catalog().location_uses(storage::canonical(location), true).empty()) {
     fail("CREATE TABLE ... AS needs an empty location, but {} holds {}", location, files[0].path);
   }
