@@ -38,9 +38,8 @@ bool works_with(SerDeClass serde, FileClass file) {
   return file == FileClass::Text || file == FileClass::Base64 || file == FileClass::SequenceFile;
 }
 
-std::shared_ptr<const Format> assemble(std::unique_ptr<SerDe> serde, FileClass input,
-                                       FileClass output, const TableSpec& table) {
-  RowFormatParts parts{make_container(input, table), make_container(output, table)};
+std::shared_ptr<const Format> assemble(RowFormatParts parts, std::unique_ptr<SerDe> serde,
+                                       FileClass input, FileClass output, const TableSpec& table) {
   if (input == FileClass::Base64) parts.input_codings.push_back(make_base64_coding(table.settings));
   if (const auto charset = serde->is_binary() ? nullptr : make_charset_coding(table)) {
     parts.input_codings.push_back(charset);
@@ -58,6 +57,13 @@ std::shared_ptr<const Format> assemble(std::unique_ptr<SerDe> serde, FileClass i
 std::unique_ptr<Container> make_container(FileClass file, const TableSpec& table) {
   return file == FileClass::SequenceFile ? make_sequence_file_container(table)
                                          : make_text_container(table);
+}
+
+std::shared_ptr<const Format> make_record_format(SerDeClass serde, RowFormatParts containers,
+                                                 const TableSpec& table) {
+  if (required_file(serde)) return nullptr;
+  return assemble(std::move(containers), make_row_serde(serde, table), FileClass::Text,
+                  FileClass::Text, table);
 }
 
 std::shared_ptr<const Format> make_format(const catalog::StorageDescriptor& storage,
@@ -91,7 +97,8 @@ std::shared_ptr<const Format> make_format(const catalog::StorageDescriptor& stor
     case SerDeClass::Parquet:
       return make_parquet_format(storage, table_parameters, settings);
     default:
-      return assemble(make_row_serde(serde, table), input, output, table);
+      return assemble({make_container(input, table), make_container(output, table)},
+                      make_row_serde(serde, table), input, output, table);
   }
 }
 

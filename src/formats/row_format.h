@@ -24,4 +24,8 @@ std::unique_ptr<Container> make_container(FileClass file, const TableSpec& table
 
 std::shared_ptr<const Format> make_row_format(RowFormatParts parts);
 
+/// A native SerDe over any containers. Null for one that does not store each row as a record.
+std::shared_ptr<const Format> make_record_format(SerDeClass serde, RowFormatParts containers,
+                                                 const TableSpec& table);
+
 }  // namespace skep::formats

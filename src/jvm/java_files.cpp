@@ -14,6 +14,112 @@ namespace {
 
 using formats::ReadRequest;
 
+void write_split(const std::string& path, formats::Split split, FieldWriter& out) {
+  out.text(path).number(split.begin).number(std::min<uint64_t>(split.end, INT64_MAX));
+}
+
+/// The first field of SplitReader.java's reply has one for each row.
+int64_t offset_of(size_t row, const Reply& reply) {
+  return FieldReader(reply.fields.at(0).substr(row * sizeof(int64_t))).number<int64_t>();
+}
+
+void write_field(const formats::Records& records, FieldWriter& out) {
+  out.clear();
+  for (size_t row = 0; row < records.count; ++row) out.text(records[row]);
+}
+
+void read_field(std::string_view field, formats::RecordBuffer& records) {
+  records.clear();
+  for (FieldReader in(field); !in.at_end();) records.add(in.text());
+}
+
+/// The local file that an output format writes, removed with its folder.
+class StagedFile {
+ public:
+  StagedFile(const std::string& folder, const storage::OutputFile& target)
+      : folder_(folder),
+        path_(storage::join(storage::qualify_local(folder), storage::file_name(target.path()))) {}
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile() {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder_, ignored);
+  }
+
+  const std::string& path() const { return path_; }
+
+  uint64_t size() const {
+    const auto written = storage::local_file_system()->stat(path_);
+    return written ? written->size : 0;
+  }
+
+  void copy_to(storage::OutputFile& target) const {
+    storage::FileSystem& local = *storage::local_file_system();
+    const auto written = local.stat(path_);
+    if (!written || written->is_directory) {
+      fail("The output format wrote no file at the path that it was given");
+    }
+    storage::append(*local.open(*written), target);
+  }
+
+ private:
+  std::string folder_;
+  std::string path_;
+};
+
+class InputFormatRecords final : public formats::RecordReader {
+ public:
+  InputFormatRecords(MachinePtr machine, const JavaTable& table, const std::string& path,
+                     formats::Split split)
+      : object_(std::move(machine), table.storage.input_format) {
+    FieldWriter parameters;
+    write_split(path, split, parameters.append(table.properties));
+    object_.call("record reader", parameters.view());
+  }
+
+  formats::Records next() override {
+    object_.call("run", {}, {}, reply_);
+    read_field(reply_.fields.at(1), records_);
+    return records_.records();
+  }
+
+  int64_t block_offset(size_t row) const override { return offset_of(row, reply_); }
+
+ private:
+  JavaObject object_;
+  Reply reply_;
+  formats::RecordBuffer records_;
+};
+
+class OutputFormatRecords final : public formats::RecordWriter {
+ public:
+  OutputFormatRecords(MachinePtr machine, const JavaTable& table, storage::OutputFile& file,
+                      bool binary, const std::string& folder)
+      : file_(file),
+        staged_(folder, file),
+        object_(std::move(machine), table.storage.output_format) {
+    object_.call("record writer",
+                 FieldWriter().append(table.properties).number(binary).text(staged_.path()).view());
+  }
+
+  void write(formats::RecordBuffer& records) override {
+    write_field(records.records(), field_);
+    object_.call("run", {}, {&field_, 1}, reply_);
+  }
+
+  void finish() override {
+    object_.call("finish");
+    staged_.copy_to(file_);
+  }
+
+ private:
+  storage::OutputFile& file_;
+  StagedFile staged_;
+  JavaObject object_;
+  FieldWriter field_;
+  Reply reply_;
+};
+
 /// Holds a batch's columns as the JVM sent them, until they are asked for.
 class JavaReader : public formats::BatchReader {
  public:
@@ -54,8 +160,7 @@ class RecordDecoder final : public JavaReader {
 
   size_t next_batch() override {
     const formats::Records records = reader_->next();
-    records_.clear();
-    for (size_t row = 0; row < records.count; ++row) records_.text(records[row]);
+    write_field(records, records_);
     if (records.count > 0) object_.call("run", {}, {&records_, 1}, reply_);
     return rows_ = records.count;
   }
@@ -72,8 +177,8 @@ class SplitReader final : public JavaReader {
   SplitReader(MachinePtr machine, const JavaTable& table, ReadRequest request)
       : JavaReader(std::move(machine), table.storage.input_format, std::move(request)) {
     FieldWriter parameters = describe(table);
-    parameters.text(request_.file->path()).number(request_.begin);
-    object_.call("reader", parameters.number(std::min<uint64_t>(request_.end, INT64_MAX)).view());
+    write_split(request_.file->path(), {request_.begin, request_.end}, parameters);
+    object_.call("reader", parameters.view());
   }
 
   size_t next_batch() override {
@@ -81,9 +186,7 @@ class SplitReader final : public JavaReader {
     return rows_ = reply_.fields.at(0).size() / sizeof(int64_t);
   }
 
-  int64_t block_offset(size_t row) const override {
-    return FieldReader(reply_.fields[0].substr(row * sizeof(int64_t))).number<int64_t>();
-  }
+  int64_t block_offset(size_t row) const override { return offset_of(row, reply_); }
 };
 
 class JavaWriter : public formats::FileWriter {
@@ -130,8 +233,7 @@ class RecordEncoder final : public JavaWriter {
 
   void write(const Batch& batch) override {
     send(batch);
-    records_.clear();
-    for (FieldReader in(reply_.fields.at(0)); !in.at_end();) records_.add(in.text());
+    read_field(reply_.fields.at(0), records_);
     if (records_.count() > 0) writer_->write(records_);
   }
 
@@ -152,36 +254,21 @@ class OutputFormatWriter final : public JavaWriter {
   OutputFormatWriter(MachinePtr machine, const JavaTable& table,
                      std::unique_ptr<storage::OutputFile> file, const std::string& folder)
       : JavaWriter(std::move(machine), table.storage.output_format, std::move(file)),
-        folder_(folder),
-        path_(storage::join(storage::qualify_local(folder), storage::file_name(file_->path()))) {
-    object_.call("writer", describe(table).text(path_).view());
-  }
-  ~OutputFormatWriter() override {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
+        staged_(folder, *file_) {
+    object_.call("writer", describe(table).text(staged_.path()).view());
   }
 
   void write(const Batch& batch) override { send(batch); }
-
-  uint64_t written_bytes() const override {
-    const auto written = storage::local_file_system()->stat(path_);
-    return written ? written->size : 0;
-  }
+  uint64_t written_bytes() const override { return staged_.size(); }
 
   void close() override {
     object_.call("finish");
-    storage::FileSystem& local = *storage::local_file_system();
-    const auto written = local.stat(path_);
-    if (!written || written->is_directory) {
-      fail("The output format wrote no file at the path that it was given");
-    }
-    storage::append(*local.open(*written), *file_);
+    staged_.copy_to(*file_);
     file_->close();
   }
 
  private:
-  std::string folder_;
-  std::string path_;
+  StagedFile staged_;
 };
 
 }  // namespace
@@ -211,6 +298,9 @@ JavaTable::JavaTable(catalog::StorageDescriptor descriptor, const Properties& ta
   };
   all.insert(table_parameters.begin(), table_parameters.end());
   all.insert(storage.serde_parameters.begin(), storage.serde_parameters.end());
+  if (const auto items = all.find("collection.delim"); items != all.end()) {
+    all.emplace("colelction.delim", items->second);  // As Hive 2 spells it.
+  }
   properties = FieldWriter().properties(all).view();
 }
 
@@ -238,6 +328,19 @@ std::unique_ptr<formats::FileWriter> write_with_output_format(
     MachinePtr machine, const JavaTable& table, std::unique_ptr<storage::OutputFile> file,
     const std::string& folder) {
   return std::make_unique<OutputFormatWriter>(std::move(machine), table, std::move(file), folder);
+}
+
+std::unique_ptr<formats::RecordReader> open_input_format(MachinePtr machine, const JavaTable& table,
+                                                         const std::string& path,
+                                                         formats::Split split) {
+  return std::make_unique<InputFormatRecords>(std::move(machine), table, path, split);
+}
+
+std::unique_ptr<formats::RecordWriter> open_output_format(MachinePtr machine,
+                                                          const JavaTable& table,
+                                                          storage::OutputFile& file, bool binary,
+                                                          const std::string& folder) {
+  return std::make_unique<OutputFormatRecords>(std::move(machine), table, file, binary, folder);
 }
 
 }  // namespace skep::jvm

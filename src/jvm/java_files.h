@@ -26,6 +26,11 @@ std::unique_ptr<formats::BatchReader> read_with_input_format(MachinePtr machine,
                                                              const JavaTable& table,
                                                              formats::ReadRequest request);
 
+/// The input format finds the records, for a native SerDe.
+std::unique_ptr<formats::RecordReader> open_input_format(MachinePtr machine, const JavaTable& table,
+                                                         const std::string& path,
+                                                         formats::Split split);
+
 /// The SerDe makes the records and `container` stores them.
 std::unique_ptr<formats::FileWriter> write_records(MachinePtr machine, const JavaTable& table,
                                                    std::unique_ptr<storage::OutputFile> file,
@@ -34,5 +39,10 @@ std::unique_ptr<formats::FileWriter> write_records(MachinePtr machine, const Jav
 std::unique_ptr<formats::FileWriter> write_with_output_format(
     MachinePtr machine, const JavaTable& table, std::unique_ptr<storage::OutputFile> file,
     const std::string& folder);
+/// The same, for the records of a native SerDe. It leaves `file` open.
+std::unique_ptr<formats::RecordWriter> open_output_format(MachinePtr machine,
+                                                          const JavaTable& table,
+                                                          storage::OutputFile& file, bool binary,
+                                                          const std::string& folder);
 
 }  // namespace skep::jvm

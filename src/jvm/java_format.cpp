@@ -25,20 +25,88 @@ std::string value_class(const storage::InputFile& file) {
   return formats::read_text(cursor);
 }
 
+uint64_t guess_rows(const storage::InputFile& file) {
+  return formats::is_pipe(file) ? 0 : file.size() / kGuessedRowBytes + 1;
+}
+
+/// A table's classes, and the JVM in which all of a statement's files meet them.
+class Classes {
+ public:
+  Classes(std::shared_ptr<Runtime> session, JavaTable described)
+      : runtime(std::move(session)), table(std::move(described)) {}
+
+  MachinePtr machine() const {
+    const std::scoped_lock lock(mutex_);
+    if (!machine_) machine_ = runtime->machine();
+    return machine_;
+  }
+
+  std::string file_extension() const {
+    const Reply reply =
+        JavaObject(machine(), table.storage.output_format).call("extension", table.properties);
+    return std::string(FieldReader(reply.fields.at(0)).text());
+  }
+
+  /// Whether the SerDe writes Text or BytesWritable.
+  bool has_plain_records() const {
+    const Reply reply = JavaObject(machine(), table.storage.serde).call("plain", table.properties);
+    return FieldReader(reply.fields.at(0)).boolean();
+  }
+
+  const std::shared_ptr<Runtime> runtime;
+  const JavaTable table;
+
+ private:
+  mutable std::mutex mutex_;
+  mutable MachinePtr machine_;
+};
+
+/// The user's input and output formats, under a native SerDe.
+class JavaContainer final : public formats::Container {
+ public:
+  explicit JavaContainer(const Classes& classes) : classes_(classes) {}
+
+  bool can_split(std::string_view) const override { return true; }
+  uint64_t estimate_rows(const storage::InputFile& file) const override { return guess_rows(file); }
+  std::optional<std::string> mismatch(const storage::InputFile&) const override { return {}; }
+  std::string file_extension() const override { return classes_.file_extension(); }
+
+  std::unique_ptr<formats::RecordReader> open(const storage::InputFile& file,
+                                              formats::Split split) const override {
+    return open_input_format(classes_.machine(), classes_.table, file.path(), split);
+  }
+
+  std::unique_ptr<formats::RecordWriter> create(storage::OutputFile& file,
+                                                bool binary) const override {
+    return open_output_format(classes_.machine(), classes_.table, file, binary,
+                              classes_.runtime->new_folder());
+  }
+
+ private:
+  const Classes& classes_;
+};
+
 /// The input format or the output format, with the SerDe. With neither member, Java runs both.
 struct Direction {
-  Direction(std::optional<FileClass> files, catalog::StorageDescriptor storage,
+  Direction(std::optional<FileClass> files, const Classes& classes,
             const Properties& table_parameters, const Settings& settings) {
-    if (!files) return;
-    if (formats::find_serde_class(storage.serde)) {
+    catalog::StorageDescriptor storage = classes.table.storage;
+    const formats::TableSpec table(storage, table_parameters, settings);
+    const auto serde = formats::find_serde_class(storage.serde);
+    if (serde && files) {
       formats::set_file_classes(storage, *files);
       native = formats::make_format(storage, table_parameters, settings);
+    } else if (serde) {
+      native = formats::make_record_format(
+          *serde,
+          {std::make_unique<JavaContainer>(classes), std::make_unique<JavaContainer>(classes)},
+          table);
     } else if (files == FileClass::Text || files == FileClass::SequenceFile) {
-      container = formats::make_container(*files, {storage, table_parameters, settings});
+      container = formats::make_container(*files, table);
     }
   }
 
-  std::shared_ptr<const formats::Format> native;
+  std::shared_ptr<const formats::Format> native;        // If the SerDe is.
   std::unique_ptr<const formats::Container> container;  // For the user's SerDe.
 };
 
@@ -46,12 +114,11 @@ class JavaFormat final : public formats::Format {
  public:
   JavaFormat(std::shared_ptr<Runtime> runtime, const catalog::StorageDescriptor& storage,
              const Properties& table_parameters, const Settings& settings)
-      : runtime_(std::move(runtime)),
-        table_(storage, table_parameters),
+      : classes_(std::move(runtime), {storage, table_parameters}),
         input_class_(formats::find_input_format_class(storage.input_format)),
-        input_(input_class_, storage, table_parameters, settings),
-        output_(formats::find_output_format_class(storage.output_format), storage, table_parameters,
-                settings) {}
+        input_(input_class_, classes_, table_parameters, settings),
+        output_(formats::find_output_format_class(storage.output_format), classes_,
+                table_parameters, settings) {}
 
   bool describes_itself() const override {
     return input_.native && input_.native->describes_itself();
@@ -64,7 +131,7 @@ class JavaFormat final : public formats::Format {
 
   formats::FileEstimate estimate(const storage::InputFile& file) const override {
     if (input_.native) return input_.native->estimate(file);
-    return {formats::is_pipe(file) ? 0 : file.size() / kGuessedRowBytes + 1};
+    return {guess_rows(file)};
   }
 
   std::unique_ptr<formats::BatchReader> open(formats::ReadRequest request) const override {
@@ -73,10 +140,11 @@ class JavaFormat final : public formats::Format {
       const std::string values = input_class_ == FileClass::Text ? "" : value_class(*request.file);
       const bool binary = values == "org.apache.hadoop.io.BytesWritable";
       if (values.empty() || binary || values == "org.apache.hadoop.io.Text") {
-        return read_records(machine(), table_, std::move(request), *input_.container, binary);
+        return read_records(classes_.machine(), classes_.table, std::move(request),
+                            *input_.container, binary);
       }
     }
-    return read_with_input_format(machine(), table_, std::move(request));
+    return read_with_input_format(classes_.machine(), classes_.table, std::move(request));
   }
 
   std::optional<std::string> mismatch(const storage::InputFile& file) const override {
@@ -86,42 +154,24 @@ class JavaFormat final : public formats::Format {
 
   std::string file_extension() const override {
     if (output_.native) return output_.native->file_extension();
-    if (output_.container) return output_.container->file_extension();
-    const Reply reply =
-        JavaObject(machine(), table_.storage.output_format).call("extension", table_.properties);
-    return std::string(FieldReader(reply.fields.at(0)).text());
+    return output_.container ? output_.container->file_extension() : classes_.file_extension();
   }
 
   std::unique_ptr<formats::FileWriter> create(
       std::unique_ptr<storage::OutputFile> file) const override {
     if (output_.native) return output_.native->create(std::move(file));
-    if (output_.container && has_plain_records()) {
-      return write_records(machine(), table_, std::move(file), *output_.container);
+    if (output_.container && classes_.has_plain_records()) {
+      return write_records(classes_.machine(), classes_.table, std::move(file), *output_.container);
     }
-    return write_with_output_format(machine(), table_, std::move(file), runtime_->new_folder());
+    return write_with_output_format(classes_.machine(), classes_.table, std::move(file),
+                                    classes_.runtime->new_folder());
   }
 
  private:
-  /// Kept, so that all of a statement's files meet the same classes.
-  MachinePtr machine() const {
-    const std::scoped_lock lock(mutex_);
-    if (!machine_) machine_ = runtime_->machine();
-    return machine_;
-  }
-
-  bool has_plain_records() const {
-    const Reply reply =
-        JavaObject(machine(), table_.storage.serde).call("plain", table_.properties);
-    return FieldReader(reply.fields.at(0)).boolean();
-  }
-
-  std::shared_ptr<Runtime> runtime_;
-  JavaTable table_;
+  Classes classes_;
   std::optional<FileClass> input_class_;
   Direction input_;
   Direction output_;
-  mutable std::mutex mutex_;
-  mutable MachinePtr machine_;
 };
 
 }  // namespace

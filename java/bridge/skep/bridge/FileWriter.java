@@ -10,12 +10,14 @@ import org.apache.hadoop.mapred.Reporter;
 
 /** Writes one local file with an OutputFormat. Skep copies it into the table. */
 final class FileWriter implements Service {
-  private final RowWriter rows;
+  private final RowWriter rows; // Null if the SerDe is native.
+  private final Records records;
   private RecordWriter writer;
 
-  FileWriter(Input request) throws Exception {
+  FileWriter(Input request, boolean withSerDe) throws Exception {
     Table table = new Table(request);
-    rows = new RowWriter(table, request);
+    rows = withSerDe ? new RowWriter(table, request) : null;
+    records = withSerDe ? null : new Records(request.readBoolean());
     Object format = table.create("file.outputformat");
     if (!(format instanceof HiveOutputFormat)) {
       throw new Refusal(format.getClass().getName() + " must implement HiveOutputFormat to write");
@@ -26,7 +28,7 @@ final class FileWriter implements Service {
             .getHiveRecordWriter(
                 table.job,
                 new Path(request.readString()),
-                rows.serde.getSerializedClass(),
+                withSerDe ? rows.serde.getSerializedClass() : records.type(),
                 table.isCompressed(),
                 table.properties,
                 Reporter.NULL);
@@ -39,7 +41,7 @@ final class FileWriter implements Service {
       return;
     }
     for (Input[] columns = channel.fieldsFrom(1); columns[0].hasMore(); ) {
-      Writable record = rows.next(columns);
+      Writable record = rows == null ? records.read(columns[0]) : rows.next(columns);
       if (record != null) {
         writer.write(record);
       }

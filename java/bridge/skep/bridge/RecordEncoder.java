@@ -1,7 +1,6 @@
 package skep.bridge;
 
 import org.apache.hadoop.hive.serde2.Serializer;
-import org.apache.hadoop.io.BinaryComparable;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.Writable;
@@ -28,10 +27,8 @@ final class RecordEncoder implements Service {
     Output out = channel.reply();
     while (columns[0].hasMore()) {
       Writable record = rows.next(columns);
-      if (record instanceof BinaryComparable) {
-        Encoder.writeBytes(record, out);
-      } else if (record != null) {
-        throw new Refusal("A record must be Text or BytesWritable, not " + record.getClass());
+      if (record != null) {
+        Records.write(record, out);
       }
     }
   }

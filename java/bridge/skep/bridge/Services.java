@@ -31,11 +31,13 @@ final class Services {
       case "decoder":
         return new RecordDecoder(head);
       case "reader":
-        return new SplitReader(head);
+      case "record reader":
+        return new SplitReader(head, operation.equals("reader"));
       case "encoder":
         return new RecordEncoder(head, channel.reply());
       case "writer":
-        return new FileWriter(head);
+      case "record writer":
+        return new FileWriter(head, operation.equals("writer"));
       default:
         throw new Refusal("An earlier failure has closed the class");
     }

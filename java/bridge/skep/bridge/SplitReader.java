@@ -19,7 +19,7 @@ final class SplitReader implements Service {
   private static final int BATCH_BYTES = 16 << 20;
 
   private final Table table;
-  private final RowReader rows;
+  private final RowReader rows; // Null if the SerDe is native.
   private final InputFormat<Object, Writable> format;
   private final int header;
   private final int footer;
@@ -32,9 +32,9 @@ final class SplitReader implements Service {
   private long offset;
 
   @SuppressWarnings("unchecked")
-  SplitReader(Input request) throws Exception {
+  SplitReader(Input request, boolean withSerDe) throws Exception {
     table = new Table(request);
-    rows = new RowReader(table, request);
+    rows = withSerDe ? new RowReader(table, request) : null;
     header = Integer.parseInt(table.properties.getProperty("skip.header.line.count", "0"));
     footer = Integer.parseInt(table.properties.getProperty("skip.footer.line.count", "0"));
     String name = request.readString();
@@ -56,11 +56,14 @@ final class SplitReader implements Service {
     }
   }
 
-  /** Replies with each row's offset in the file, then the columns. */
+  /** Replies with each row's offset in the file, then the columns or else the records. */
   @Override
   public void answer(String operation, Channel channel) throws Exception {
     Output offsets = channel.reply();
-    rows.startBatch(channel);
+    Output records = rows == null ? channel.reply() : null;
+    if (rows != null) {
+      rows.startBatch(channel);
+    }
     long bytes = 0;
     for (int count = 0; count < BATCH_ROWS && bytes < BATCH_BYTES; count++) {
       Writable record = nextRow();
@@ -68,7 +71,7 @@ final class SplitReader implements Service {
         break;
       }
       offsets.writeLong(offset);
-      bytes = rows.add(record);
+      bytes = rows == null ? Records.write(record, records) : rows.add(record);
     }
   }
 

@@ -1,0 +1,1 @@
+skep_python_test(jvm.bridge test_bridge.py LABELS integration)

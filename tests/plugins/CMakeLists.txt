@@ -1,0 +1,15 @@
+# Plug-ins are built as users build them: from the copy of the header, with nothing else of Skep's.
+function(skep_test_plugin name source standard)
+  add_library(${name} MODULE ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_BINARY_DIR}/include)
+  set_target_properties(${name} PROPERTIES
+    CXX_STANDARD ${standard} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+skep_test_plugin(zodiac ${PROJECT_SOURCE_DIR}/examples/zodiac/zodiac.cpp 20)
+skep_test_plugin(sample sample.cpp 17)
+skep_test_plugin(other_version other_version.cpp 17)
+
+add_test(NAME plugins COMMAND skep test ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(plugins PROPERTIES
+  ENVIRONMENT "BUILT=${CMAKE_CURRENT_BINARY_DIR};MALLOC_PERTURB_=165")
