@@ -36,8 +36,6 @@ void check_input_format(std::string_view name, const Settings& settings);
 void check_output_format(std::string_view name, const Settings& settings);
 void check_serde(std::string_view name, const Settings& settings);
 
-inline void check_serde(std::string_view name) { check_serde(name, {}); }
-
 /// Sets both the input format and the output format.
 void set_file_classes(catalog::StorageDescriptor& storage, FileClass files);
 

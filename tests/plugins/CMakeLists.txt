@@ -11,5 +11,8 @@ skep_test_plugin(sample sample.cpp 17)
 skep_test_plugin(other_version other_version.cpp 17)
 
 add_test(NAME plugins COMMAND skep test ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(plugins PROPERTIES
+add_test(NAME plugins.cluster
+         COMMAND skep --hiveconf skep.cluster=processes --hiveconf skep.cluster.force=true
+                 test ${CMAKE_CURRENT_SOURCE_DIR}/functions.test)
+set_tests_properties(plugins plugins.cluster PROPERTIES
   ENVIRONMENT "BUILT=${CMAKE_CURRENT_BINARY_DIR};MALLOC_PERTURB_=165")

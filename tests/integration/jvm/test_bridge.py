@@ -58,6 +58,18 @@ class BridgeTest(SkepTest):
         shutil.copy(Path(SKEP).parents[1] / "tests/plugins/libzodiac.so", BUILT)
         self.skep("test", examples / "zodiac", examples / "key_value_log")
 
+    def test_tasks_get_the_jar_and_pass_states_on(self):
+        statements = f"""
+            CREATE TABLE t ROW FORMAT SERDE 'sample.Formats$Longs' STORED AS SEQUENCEFILE;
+            INSERT INTO t VALUES (1), (22), (333), (4444);
+            CREATE FUNCTION longest AS 'sample.Functions$Longest';
+            CREATE TEMPORARY FUNCTION f AS 'sample.Functions$Overloads';
+            SET skep.cluster=processes; SET skep.cluster.force=true;
+            SELECT record % 2, longest(f(string(record))) FROM t GROUP BY record % 2"""
+        self.assertCountEqual(
+            self.rows(f"ADD JAR {JAR}; {statements}"), ["0\tString 4444", "1\tString 333"]
+        )
+
     def test_zoned_timestamps(self):
         statements = f"""
             CREATE TEMPORARY FUNCTION f AS 'sample.Functions$Show' USING JAR '{JAR}';
@@ -66,7 +78,7 @@ class BridgeTest(SkepTest):
             SELECT echo(z), f(z) FROM (SELECT timestamplocaltz '2020-01-01 00:00:00.5 UTC' z) t"""
         local = "2020-01-01 09:00:00.5 Asia/Tokyo"
         self.assertEqual(
-            self.rows(statements), [f'{local}\tconstant timestamp with local time zone "{local}"']
+            self.rows(statements), [f'{local}\ttimestamp with local time zone "{local}"']
         )
 
     def test_a_permanent_function_brings_its_jar_to_later_sessions(self):
@@ -92,8 +104,8 @@ class BridgeTest(SkepTest):
         message = self.error(f"{TROUBLE} SELECT trouble('throw')")
         self.assertRegex(
             message,
-            r"IllegalStateException: no good\s+at sample.Functions\$Trouble.evaluate\(Functions.java"
-            r":\d+\)\s+Caused by: java.io.IOException: the cause",
+            r"IllegalStateException: no good\s+at sample.Functions\$Trouble.evaluate\("
+            r"Functions.java:\d+\)\s+Caused by: java.io.IOException: the cause",
         )
 
     def test_the_session_and_the_table_outlive_the_jvm(self):

@@ -30,7 +30,8 @@ final class Arguments {
       }
       constants[i] = Decoder.of(types[i]).read(in);
       if (ObjectInspectorUtils.supportsConstantObjectInspector(inspectors[i])) {
-        inspectors[i] = ObjectInspectorUtils.getConstantObjectInspector(inspectors[i], constants[i]);
+        inspectors[i] =
+            ObjectInspectorUtils.getConstantObjectInspector(inspectors[i], constants[i]);
       }
     }
   }

@@ -132,7 +132,8 @@ final class Functions {
         hoard.add(new long[1 << 16]);
       }
       if (what.startsWith("hang ")) {
-        Files.write(Paths.get(what.substring(5)), Paths.get("/proc/self").toRealPath().toString().getBytes());
+        String process = Paths.get("/proc/self").toRealPath().toString();
+        Files.write(Paths.get(what.substring(5)), process.getBytes(StandardCharsets.UTF_8));
         while (true) {
           Thread.yield();
         }
