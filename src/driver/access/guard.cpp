@@ -171,6 +171,7 @@ void Guard::check_new(const Entity& entity) {
 
 /// A name must not be a way to the files of a table that was renamed, dropped or placed there.
 void Guard::check_unused(const std::string& folder, const Entity& entity) {
+  if (folder.empty()) return;  // A Hive metastore will choose it.
   const std::vector<catalog::LocationUse> uses =
       session_.catalog().location_uses(storage::canonical(folder), true);
   const auto is_renamed = [&](const catalog::LocationUse& use) {

@@ -24,7 +24,8 @@ constexpr std::string_view kHostProperties =
 constexpr std::string_view kHarmlessSettings =
     "avro.output.codec base64.text.input.format.signature base64.text.output.format.signature "
     "hive.autogen.columnalias.prefix.label hive.avro.proleptic.* hive.avro.timestamp.* hive.cli.* "
-    "hive.compat hive.create.as.* hive.datetime.formatter* hive.decode.partition.name "
+    "hive.compat hive.convert.join.* hive.create.as.* hive.datetime.formatter* "
+    "hive.decode.partition.name "
     "hive.default.fileformat hive.default.fileformat.managed hive.default.nulls.last "
     "hive.describe.partitionedtable.ignore.stats hive.display.partition.cols.separately "
     "hive.error.on.empty.partition hive.exec.compress.output hive.exec.default.partition.name "
@@ -32,7 +33,7 @@ constexpr std::string_view kHarmlessSettings =
     "hive.exec.max.created.files hive.exec.max.dynamic.partitions* hive.exec.schema.evolution "
     "hive.external.table.purge.default hive.groupby.* hive.int.timestamp.conversion.in.seconds "
     "hive.lazysimple.extended_boolean_literal hive.local.time.zone hive.lock.numretries "
-    "hive.lock.sleep.between.retries hive.mapred.mode hive.masking.algo "
+    "hive.lock.sleep.between.retries hive.map.aggr hive.mapred.mode hive.masking.algo "
     "hive.materializedview.fileformat hive.materializedview.re* hive.merge.cardinality.check "
     "hive.metastore.disallow.incompatible.col.type.changes hive.msck.path.validation "
     "hive.orderby.position.alias hive.parquet.date.* hive.parquet.timestamp.* "

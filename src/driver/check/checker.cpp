@@ -89,6 +89,10 @@ void Checker::check_setting(std::string_view text) {
   text = text.substr(0, equals);
   if (!take_word(text, "set")) return;
   assigned_.insert(fmt::format("{}{}", text.find(':') == text.npos ? "hiveconf:" : "", text));
+  take_prefix(text, "hiveconf:");
+  if (!chooses_metastore(text) || text.find(':') != text.npos) return;
+  session_->settings().reset(text);
+  findings_.unchecked = fmt::format("the check keeps its metastore; give {} with --hiveconf", text);
 }
 
 void Checker::require_file(std::string_view verb, const std::string& path) {

@@ -26,10 +26,7 @@ std::string make_folder() {
 /// So that the home's own SQLite file is the metastore.
 Settings without_metastore(Settings settings) {
   for (const auto& [name, value] : Properties(settings.values())) {
-    if (name.starts_with("javax.jdo.") || name.ends_with("metastore.uris") ||
-        name.ends_with("metastore.thrift.uris")) {
-      settings.reset(name);
-    }
+    if (chooses_metastore(name)) settings.reset(name);
   }
   return settings;
 }
@@ -39,6 +36,12 @@ catalog::Catalog& metastore_of(Session& session) {
 }
 
 }  // namespace
+
+bool chooses_metastore(std::string_view setting) {
+  return setting.starts_with("javax.jdo.") || setting.ends_with("metastore.uris") ||
+         setting.ends_with("metastore.thrift.uris") ||
+         setting.ends_with("metastore.warehouse.external.dir");
+}
 
 void replace_class(std::string& name, std::string_view built_in,
                    std::vector<std::string>& classes) {

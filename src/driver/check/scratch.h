@@ -52,6 +52,9 @@ class Scratch {
   std::map<int64_t, catalog::TablePtr> without_partitions_;  // The real table, by its copy's id.
 };
 
+/// A session of the copy must not have such a setting.
+bool chooses_metastore(std::string_view setting);
+
 /// Puts a built-in class in the place of a user's, and adds the user's to `classes`.
 void replace_class(std::string& name, std::string_view built_in, std::vector<std::string>& classes);
 
