@@ -169,6 +169,7 @@ void update_foreign_keys(warehouse::Transaction& transaction, const catalog::Tab
                                 after.qualified_name() != parent->qualified_name());
   };
   if (parent->temporary || std::ranges::none_of(parent->constraints, is_changed_key)) return;
+  if (transaction.warehouse().uses_hive_metastore()) return;  // Its foreign keys follow by id.
   transaction.update([parent, after = std::move(after)](catalog::Catalog& catalog) {
     for (const std::string& database : catalog.database_names()) {
       for (const catalog::TableSummary& summary : catalog.tables(database)) {

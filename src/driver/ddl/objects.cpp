@@ -132,7 +132,8 @@ void check_no_view_materializes(Session& session, std::span<const catalog::Table
     if (table->temporary || table->type == catalog::TableType::View) continue;
     names_by_id[std::to_string(table->id)] = table->qualified_name();
   }
-  if (names_by_id.empty()) return;
+  // A Hive metastore makes this check itself.
+  if (names_by_id.empty() || session.warehouse().uses_hive_metastore()) return;
   catalog::Catalog& catalog = session.catalog();
   for (const std::string& database : catalog.database_names()) {
     if (database == dropped_database) continue;
