@@ -92,7 +92,11 @@ Leases::Leases(driver::Instance& instance, const Settings& settings)
     : session_(instance, settings, driver::default_user(), log_line),
       timeout_(settings.milliseconds(kLeaseTimeout)),
       last_lock_id_(time_since_1970<std::chrono::microseconds>()),  // Unlike any of an earlier run.
-      expirer_([this](const std::stop_token& stop) { expire(stop); }) {}
+      expirer_([this](const std::stop_token& stop) { expire(stop); }) {
+  if (session_.warehouse().uses_hive_metastore()) {
+    fail("--metastore-port cannot be used with hive.metastore.uris; point clients at that one");
+  }
+}
 
 Leases::~Leases() = default;
 

@@ -92,7 +92,11 @@ Routes all_routes() {
 /// The protocol has no passwords, so it is the list of addresses that guards it.
 wire::ListenerOptions listener_options(const Core& core) {
   wire::ListenerOptions options = core.listener_options(core.options().metastore_port.value());
-  options.tls.reset();
+  if (!equals_ignore_case(core.settings().find("hive.metastore.use.SSL").value_or(""), "true")) {
+    options.tls.reset();
+  } else if (!options.tls) {
+    fail("hive.metastore.use.SSL needs --tls-cert and --tls-key");
+  }
   const std::vector<std::string>& clients = core.options().metastore_clients;
   if (!clients.empty()) {
     options.allowed.emplace(clients);
@@ -156,9 +160,6 @@ void Routes::answer(wire::Protocol& protocol, Connection& connection) const {
 }
 
 std::unique_ptr<Service> make_service(Core& core) {
-  if (!core.settings().find("hive.metastore.uris").value_or("").empty()) {
-    fail("--metastore-port cannot be used with hive.metastore.uris; point clients at that one");
-  }
   if (core.options().authenticate) {
     log_line(
         "the metastore port checks no passwords or grants: whoever reaches it can change any "

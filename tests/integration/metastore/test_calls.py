@@ -2,6 +2,7 @@
 
 import copy
 import socket
+import ssl
 import subprocess
 import time
 import unittest
@@ -17,7 +18,7 @@ from hive_metastore import ThriftHiveMetastore  # noqa: E402
 from hive_metastore import ttypes as hive  # noqa: E402
 from thrift.protocol.TBinaryProtocol import TBinaryProtocol  # noqa: E402
 from thrift.Thrift import TApplicationException  # noqa: E402
-from thrift.transport import TSocket, TTransport  # noqa: E402
+from thrift.transport import TSocket, TSSLSocket, TTransport  # noqa: E402
 
 DEFAULT_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 KNOWS_ACID = hive.ClientCapabilities([hive.ClientCapability.INSERT_ONLY_TABLES])
@@ -111,6 +112,19 @@ class Objects(Calls):
                     self.assertEqual(client.get_all_databases(), ["default"])
                 else:
                     self.assertRaises(TTransport.TTransportException, client.get_all_databases)
+
+    def test_tls(self):
+        options = {"tls": True, "settings": {"hive.metastore.use.SSL": "true"}}
+        with Server(self.folder / "tls", "--metastore-port", 0, **options) as server:
+            trust = ssl.create_default_context(cafile=server.certificate)
+            secured = TSSLSocket.TSSLSocket(server.host, server.metastore_port, ssl_context=trust)
+            client = self.connect(lambda _: TTransport.TBufferedTransport(secured))
+            self.assertEqual(client.get_all_databases(), ["default"])
+
+    def test_it_stands_in_for_no_other_metastore(self):
+        settings = {"hive.metastore.uris": self.uri}
+        with self.assertRaisesRegex(RuntimeError, "cannot be used with hive.metastore.uris"):
+            Server(self.folder / "second", "--metastore-port", 0, settings=settings)
 
     def test_settings_are_not_shown(self):
         self.assertEqual(self.client.get_config_value("hive.txn.timeout", ""), "300000ms")

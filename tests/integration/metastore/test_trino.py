@@ -119,8 +119,7 @@ class Trino(ServedTest):
         query = "SELECT a, b FROM acid ORDER BY a"
         self.assertEqual(self.sql(query), [[2, "new"], [3, "z"]])
         self.skep(
-            "ALTER TABLE acid PARTITION (p=1) COMPACT 'major' AND WAIT;"
-            "DELETE FROM acid WHERE a = 3"
+            "ALTER TABLE acid PARTITION (p=1) COMPACT 'major' AND WAIT;DELETE FROM acid WHERE a = 3"
         )
         self.assertEqual(self.sql(query), [[2, "new"]])
         self.assertEqual(self.sql("SELECT sum(a) FROM appended"), [[5]])
