@@ -1,10 +1,10 @@
-"""What more tasks do to the largest task and to the driver. The tasks run in turn."""
+"""What more tasks do to the largest task and to the driver, on TPC-H SF3. Tasks run in turn."""
 
 import re
 from pathlib import Path
 
 from data import Data
-from engines import Skep
+from engines import Run, Skep
 
 TASKS = [2, 8, 32]
 QUERIES = {
@@ -27,9 +27,18 @@ SETTINGS = (
 STAGE = re.compile(r"at most ([\d.]+) MB of input and ([\d.]+) MB of memory")
 
 
+def largest(profile: Run) -> tuple[float, float]:
+    """The megabytes of input and of memory that no task of any stage passed."""
+    inputs, memories = zip(*STAGE.findall(str(profile.rows)), strict=True)
+    return max(map(float, inputs)), max(map(float, memories))
+
+
 def run(skep: Path, data: Data) -> None:
-    tables = data.tables(["lineitem", "orders"], "orc")
-    print("\n| Query | Tasks a stage | Stages | Largest input | Largest task | Driver |")
+    tables = data.tables(["sf3/lineitem", "sf3/orders"], "orc")
+    with Skep(skep, tables, (*SETTINGS, "skep.cluster.force=true")) as cluster:
+        _, idle = largest(cluster.run("EXPLAIN ANALYZE SELECT explode(array(rand()))"))
+    print(f"\nA task with no input takes {idle:.0f} MB.\n")
+    print("| Query | Tasks a stage | Largest input | Largest memory | Above no input | Driver |")
     print("| --- | ---: | ---: | ---: | ---: | ---: |")
     for name, query in QUERIES.items():
         with Skep(skep, tables) as local:
@@ -40,10 +49,9 @@ def run(skep: Path, data: Data) -> None:
                 profile = cluster.run_in_session(f"EXPLAIN ANALYZE {query}")
                 if cluster.run(query).rows != expected:
                     raise SystemExit(f"{name} gives other rows in {tasks} tasks")
-            stages = STAGE.findall(str(profile.rows))
-            largest_input, memory = (max(map(float, sizes)) for sizes in zip(*stages, strict=True))
+            read, memory = largest(profile)
             print(
-                f"| {name} | {tasks} | {len(stages)} | {largest_input:.1f} MB | {memory:.0f} MB "
+                f"| {name} | {tasks} | {read:.1f} MB | {memory:.0f} MB | {memory - idle:.0f} MB "
                 f"| {profile.peak_bytes / 2**20:.0f} MB |",
                 flush=True,
             )

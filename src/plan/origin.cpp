@@ -39,6 +39,16 @@ class PhaseKernel final : public AggregateKernel {
     whole_->save(states, result, first_row);
   }
 
+  // A phase can be cut into phases again.
+  void save(std::span<std::byte* const> states, ColumnWriter& saved,
+            size_t first_row) const override {
+    whole_->save(states, saved, first_row);
+  }
+
+  void combine_saved(const Batch& saved, std::byte* const* targets) const override {
+    whole_->combine_saved(saved, targets);
+  }
+
  private:
   std::shared_ptr<const AggregateKernel> whole_;
   Phase phase_;

@@ -5,6 +5,7 @@
 #include "cluster/task/plan_archive.h"
 #include "cluster/task/shipped_files.h"
 #include "common/secrets.h"
+#include "jvm/user_code.h"
 #include "types/time_zone.h"
 
 namespace skep::cluster {
@@ -124,7 +125,9 @@ void PreparedStage::seal() {
   }
   if (!secrets.empty()) stage.secrets = encode(secrets);
 
-  std::vector<std::string> files;
+  auto [manifest, files] = jvm::ship(functions.settings);
+  session.code_manifest = std::move(manifest);
+  session.code_files = files.size();
   if (has_node(*spec.plan, [](const Plan& node) { return node.as<Transform>() != nullptr; })) {
     files.insert(files.end(), context_.script_files.begin(), context_.script_files.end());
   }

@@ -49,6 +49,11 @@ std::string describe_routing(const Routing& routing, const Plan& plan) {
   return parts.empty() ? "collected" : fmt::format("shuffled by {}", fmt::join(parts, " and "));
 }
 
+engine::OperatorProfile new_profile(size_t stage, const Fragment& fragment) {
+  return {.name = fmt::format("Stage {}", stage),
+          .estimated_rows = static_cast<uint64_t>(fragment.rows)};
+}
+
 void add_to_shuffle(Shuffle& shuffle, uint32_t task, const OutputSummary& output) {
   constexpr uint64_t kHeavy = 4;
   const size_t partitions = shuffle.partition_bytes.size();
@@ -179,7 +184,8 @@ DatasetPtr Stages::keep_local(const Fragment& fragment) {
   }
   const PlanPtr plan = local_plan(fragment);
   engine::RunContext context = context_;
-  engine::OperatorProfile profile{fmt::format("Stage {}", number_), "on the driver"};
+  engine::OperatorProfile profile = new_profile(number_, fragment);
+  profile.detail = "on the driver";
   if (context.on_profile) {
     context.on_profile = [&](engine::OperatorProfile root) { profile.inputs = {std::move(root)}; };
   }
@@ -257,7 +263,7 @@ void Stages::run_tasks(PreparedStage& prepared, const Fragment& fragment,
         read_before + static_cast<uint64_t>(UInt128{file_bytes} * finished / stage.tasks.size());
   };
 
-  engine::OperatorProfile profile{fmt::format("Stage {}", number_)};
+  engine::OperatorProfile profile = new_profile(number_, fragment);
   uint64_t most_input = 0;
   uint64_t most_memory = 0;
   const auto take_result = [&](size_t task, const std::string& bytes) {

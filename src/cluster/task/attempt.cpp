@@ -7,6 +7,7 @@
 #include "cluster/task/shipped_files.h"
 #include "common/error.h"
 #include "common/secrets.h"
+#include "jvm/user_code.h"
 #include "storage/path.h"
 
 namespace skep::cluster {
@@ -62,6 +63,7 @@ void Attempt::begin(const SessionSpec& session) {
     // Before anything has asked for the process's zone, and before the engine has threads.
     setenv("TZ", session.process_zone.c_str(), 1);
   }
+  settings_ = {};
   for (const auto& [name, value] : session.settings) settings_.set(name, value);
   const int64_t operators = share_of_memory(settings_, kOperatorShare);
   settings_.set("skep.memory.limit", std::to_string(std::max(operators, kLeastOperatorMemory)));
@@ -71,7 +73,17 @@ void Attempt::begin(const SessionSpec& session) {
   blocks_.emplace(process_.folder + "/blocks", share_of_memory(settings_, kInputShare));
 }
 
-void Attempt::attach_code() {}
+void Attempt::attach_code() {
+  if (session_->code_files > shipped_files_.size()) internal_error("A task lacks a shipped file");
+  const std::span files = std::span(shipped_files_).first(session_->code_files);
+  std::vector<std::string> identity{session_->code_manifest, encode(settings_.values())};
+  identity.insert(identity.end(), files.begin(), files.end());
+  if (identity == process_.code_identity) return settings_.attach(process_.code);
+  process_.code.reset();
+  process_.code =
+      jvm::receive(session_->code_manifest, files, settings_, process_.progress.cancelled);
+  process_.code_identity = std::move(identity);
+}
 
 std::string Attempt::run(const decltype(OutputChannel::send)& send) {
   if (stage_.empty() || task_.empty()) internal_error("A task was started without its plan");

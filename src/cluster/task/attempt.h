@@ -14,15 +14,17 @@ namespace skep::cluster {
 struct TaskProcess {
   std::string folder;  // Local, and its own.
   engine::Progress progress;
-  engine::Engine engine;
-  std::vector<std::string> code_identity;  // The manifest and the files that `code` came from.
+  Settings settings;  // Those of the latest task.
+  /// All that `code` was made from. While that stays the same, so does its JVM.
+  std::vector<std::string> code_identity;
   std::shared_ptr<jvm::UserCode> code;
+  engine::Engine engine;
 };
 
 /// One run of one task.
 class Attempt {
  public:
-  explicit Attempt(TaskProcess& process) : process_(process) {}
+  explicit Attempt(TaskProcess& process) : process_(process), settings_(process.settings) {}
 
   /// Takes each frame before Go.
   void receive(Frame frame);
@@ -40,8 +42,8 @@ class Attempt {
                                          const TaskSpec& task, const engine::RunContext& context);
 
   TaskProcess& process_;
+  Settings& settings_;
   std::optional<SessionSpec> session_;
-  Settings settings_;
   std::string stage_;
   std::string task_;
   std::vector<std::string> shipped_files_;
