@@ -109,7 +109,7 @@ def pack(build: Path) -> None:
     archive.parent.mkdir(exist_ok=True)
 
     def without_owner(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-        return entry.replace(uid=0, gid=0, uname="", gname="")
+        return entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
     with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
         gather(build, Path(scratch, name))

@@ -69,7 +69,12 @@ hs2::SessionHandle Link::open_session(const Properties& configuration) {
   request.__set_configuration({configuration.begin(), configuration.end()});
   if (!address_.sasl && address_.user) request.__set_user(*address_.user);
   if (!address_.sasl && address_.password) request.__set_password(*address_.password);
-  const auto response = call<hs2::OpenSessionResponse>("OpenSession", request);
+  hs2::OpenSessionResponse response;
+  exchange("OpenSession", request, response);
+  if (response.status.message.find("Error validating the login") != std::string::npos) {
+    response.status.sql_state = SqlError::kLoginRefused;
+  }
+  check(response.status);
   if (response.version < hs2::Version::V6) {
     unsupported("the server's protocol is older than Hive 0.13's, which is not supported");
   }
