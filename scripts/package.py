@@ -56,7 +56,7 @@ def set_run_path(binary: Path, folders: set[Path], tree: Path) -> None:
         script.write('file(RPATH_SET FILE "${binary}" NEW_RPATH "${run_path}")\n')
         script.flush()
         arguments = [f"-Dbinary={binary}", f"-Drun_path={run_path}", "-P", script.name]
-        subprocess.run(["cmake", "--log-level=WARNING", *arguments], check=True)
+        subprocess.run(["cmake", *arguments], stdout=subprocess.DEVNULL, check=True)
 
 
 def relocate(library: Path) -> None:
