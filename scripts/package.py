@@ -22,7 +22,6 @@ RELOCATIONS = {
     "/ssl/cacert.pem": "/etc/ssl/certs/ca-certificates.crt",  # curl
     "/ssl/cert.pem": "/etc/pki/tls/cert.pem",  # OpenSSL on Red Hat's systems,
     "/ssl/certs": "/etc/ssl/certs",  # and on the others.
-    "/share/terminfo": "/etc/terminfo:/lib/terminfo:/usr/share/terminfo",
     f"/{MARIADB_PLUGINS}": "$ORIGIN/plugin",
 }
 
@@ -89,6 +88,8 @@ def gather(build: Path, tree: Path) -> None:
         copy(ENVIRONMENT / library, tree / library)
         relocate(tree / library)
 
+    # This ncurses names its folders in a way of its own, so it cannot read the system's.
+    shutil.copytree(ENVIRONMENT / "share/terminfo", tree / "lib/terminfo", symlinks=True)
     for jar in build.glob("lib/*.jar"):
         copy(jar, tree / "lib" / jar.name)
     for folder in ("include", "docs", "examples"):

@@ -38,7 +38,7 @@ def conda_parts(environment: Path, libraries: set[Path]) -> Iterator[Part]:
 
 def npm_parts(build: Path) -> Iterator[Part]:
     """The web UI's packages."""
-    for modules in build.glob("src/server/web/*/node_modules"):
+    for modules in build.glob("src/server/web/web_assets/*/node_modules"):
         for path in (*modules.glob("*/package.json"), *modules.glob("@*/*/package.json")):
             record = json.loads(path.read_text())
             texts = sorted(path.parent.glob("LICEN[CS]E*", case_sensitive=False))

@@ -8,12 +8,23 @@
 
 #include "cli/display.h"
 #include "cli/output.h"
+#include "common/module.h"
 #include "common/utf8.h"
 
 namespace skep::cli {
 namespace {
 
 constexpr int kRecalledEntries = 2000;
+
+/// A package brings its own descriptions of terminals.
+EditLine* open_editor() {
+  constexpr const char* kFolders = "TERMINFO_DIRS";
+  const bool is_given = std::getenv(kFolders) != nullptr;
+  setenv(kFolders, library_path("terminfo").c_str(), 0);
+  EditLine* editor = el_init("skep", stdin, stderr, stderr);
+  if (!is_given) unsetenv(kFolders);
+  return editor;
+}
 
 /// The longest start that all the names share, in whole characters.
 std::string common_prefix(const std::vector<std::string>& sorted) {
@@ -47,8 +58,7 @@ std::string in_columns(const std::vector<std::string>& names) {
 struct LineEditor::State {
   Completer completer;
   std::unique_ptr<History, decltype(&history_end)> entries{history_init(), history_end};
-  std::unique_ptr<EditLine, decltype(&el_end)> editor{el_init("skep", stdin, stderr, stderr),
-                                                      el_end};
+  std::unique_ptr<EditLine, decltype(&el_end)> editor{open_editor(), el_end};
   std::string prompt;
   bool interrupted = false;
 

@@ -217,6 +217,9 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
     Arguments extra = app.remaining(true);
     std::erase(extra, "--");
     if (options.shell.beeline) take_bare_login(extra, options.shell.login);
+    if (options.subcommand && !options.shell.login.url.empty()) {
+      unsupported("{} is not supported with -u", app.get_subcommands()[0]->get_name());
+    }
     refuse_extra(extra, app.get_name(), options.shell.login);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kUsageStatus;

@@ -118,7 +118,6 @@ int run_shell(const Options& options) {
 }
 
 int import_command(const Options& options, const driver::ImportRequest& request) {
-  if (!options.shell.login.url.empty()) unsupported("skep import does not work through -u");
   driver::run_on_deep_stack([&] {
     run_import(LocalSession(options.settings, options.variables, options.database).session(),
                request);

@@ -109,6 +109,7 @@ class RemoteShellTest(SkepTest):
             "0/": "port must be",
         }.items():
             self.assertIn(words, self.error("SELECT 1", "-u", self.url + tail))
+        self.assertIn("with -u", self.skep("-u", self.url, "user", "list", status=2).stderr)
         self.assertIn("HTTP 404", self.error("SELECT 1", "-u", http_url(self.server) + "x"))
 
     def test_a_peer_that_is_no_server_gives_an_error(self):

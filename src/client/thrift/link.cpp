@@ -70,7 +70,12 @@ hs2::SessionHandle Link::open_session(const Properties& configuration) {
   if (!address_.sasl && address_.user) request.__set_user(*address_.user);
   if (!address_.sasl && address_.password) request.__set_password(*address_.password);
   hs2::OpenSessionResponse response;
-  exchange("OpenSession", request, response);
+  try {
+    exchange("OpenSession", request, response);
+  } catch (const SqlError& error) {
+    if (!broken_ || (address_.sasl && !address_.http)) throw;
+    throw SqlError(error.state, error.what() + std::string(kMismatchAdvice));
+  }
   if (response.status.message.find("Error validating the login") != std::string::npos) {
     response.status.sql_state = SqlError::kLoginRefused;
   }

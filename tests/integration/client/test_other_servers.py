@@ -10,7 +10,7 @@ from pathlib import Path
 
 import unixodbc as odbc
 from harness import SkepTest
-from hive_metastore import JAVA, hive4_home, write_site
+from apache_metastore import JAVA, hive4_home, write_site
 from installs import maven_jars
 from loopback import LOOPBACK, free_port, serving
 from spark_server import spark_thrift_server
@@ -95,6 +95,7 @@ class HiveTest(Checks, SkepTest):
             "hive.server2.thrift.bind.host": LOOPBACK,
             "hive.server2.thrift.port": port,
             "hive.server2.webui.port": -1,
+            "hive.server2.max.start.attempts": 1,
             "hive.server2.enable.doAs": "false",
             "hive.server2.materializedviews.registry.impl": "DUMMY",
             "hive.scheduled.queries.executor.enabled": "false",
@@ -106,7 +107,9 @@ class HiveTest(Checks, SkepTest):
         }
         write_site(folder / "hive-site.xml", site)
         command = [*JAVA, f"-Djava.io.tmpdir={folder}", "-cp", f"{folder}:{jars}/*:{home}/lib/*"]
-        command += ["org.apache.hive.service.server.HiveServer2"]
+        for package in ("lang", "util", "nio", "util.concurrent.atomic"):
+            command.append(f"--add-opens=java.base/java.{package}=ALL-UNNAMED")
+        command += ["-Dhive.root.logger=console", "org.apache.hive.service.server.HiveServer2"]
         cls.enterClassContext(serving(command, port, folder / "hive.log", cwd=folder))
         cls.url = f"jdbc:hive2://{LOOPBACK}:{port}/default"
         cls.urls = [cls.url]
