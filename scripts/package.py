@@ -131,7 +131,7 @@ def install(build: Path, prefix: Path) -> None:
         if tree.exists():
             tree.rename(Path(scratch, "old"))
         Path(scratch, "new").rename(tree)
-    headers = (path.relative_to(tree) for path in (tree / "include").rglob("*.h"))
+    headers = (str(path.relative_to(tree)) for path in (tree / "include").rglob("*.h"))
     for name in ("bin/skep", *GENERATED, *headers):
         link = prefix / name
         link.parent.mkdir(parents=True, exist_ok=True)

@@ -51,8 +51,8 @@ def write_licences(environment: Path, libraries: set[Path], build: Path, folder:
     index = [
         "# Third-party code",
         "",
-        "The libraries in `lib/` are conda-forge's builds. Their built-in search paths are changed,",
-        "and nothing else. Each is a separate file that another build of its version may replace.",
+        "The libraries in `lib/` are conda-forge's builds, with their built-in search paths",
+        "changed. Each is a separate file that another build of its version may replace.",
         "",
         "| Name | Version | Licence |",
         "| --- | --- | --- |",

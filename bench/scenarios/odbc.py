@@ -15,6 +15,7 @@ import unixodbc as odbc
 from data import Data
 from harness import ROOT
 from installs import python_packages
+
 from server import Server
 
 ROWS = 1_000_000
@@ -42,7 +43,10 @@ def fetch_blocks(statement: Any) -> int:
     """As a C program would: bound arrays, 4,096 rows a call."""
     block, name_size = 4096, 32
     ids, fetched = (c_long * block)(), c_long()
-    prices, names, days = (c_double * block)(), *map(create_string_buffer, (block * name_size, block * 6))
+    prices, names, days = (
+        (c_double * block)(),
+        *map(create_string_buffer, (block * name_size, block * 6)),
+    )
     statement.SetStmtAttr(odbc.ROW_ARRAY_SIZE, block, 0)
     statement.SetStmtAttr(odbc.ROWS_FETCHED_PTR, byref(fetched), 0)
     statement.BindCol(1, odbc.C_BIGINT, ids, 0, None)

@@ -79,6 +79,7 @@ std::string bash_script(const std::vector<Command>& commands) {
     paths.push_back('"' + command.path + '"');
     std::vector<std::string> flags;
     std::vector<std::string> plain;
+    plain.reserve(command.children.size());
     for (const CLI::App* child : command.children) plain.push_back(child->get_name());
     for (const CLI::Option* option : command.options) {
       if (!option->nonpositional()) plain.push_back(choices_of(*option));

@@ -6,13 +6,12 @@ using namespace skep::odbc;
 
 SQLRETURN SQLAllocHandle(SQLSMALLINT type, SQLHANDLE parent, SQLHANDLE* out) {
   if (type == SQL_HANDLE_ENV) {
-    put<Handle*>(out, new (std::nothrow) Environment);
+    *out = to_handle(new (std::nothrow) Environment);
     return *out ? SQL_SUCCESS : SQL_ERROR;
   }
   return call<Handle>(parent, [&](Handle&) {
     if (type == SQL_HANDLE_DESC) fail_with("HYC00", "descriptors of one's own are not supported");
-    if (type == SQL_HANDLE_DBC) return put<Handle*>(out, new Connection);
-    put<Handle*>(out, &from_handle<Connection>(parent).add_statement());
+    *out = type == SQL_HANDLE_DBC ? to_handle(new Connection) : to_handle(&from_handle<Connection>(parent).add_statement());
   });
 }
 

@@ -13,8 +13,10 @@ using Attributes = std::vector<std::pair<std::string, std::string>>;
 std::string take_braced(std::string_view& text) {
   std::string value;
   for (size_t at = 1; at < text.size(); ++at) {
-    if (text[at] == '}' && !text.substr(++at).starts_with('}')) {
-      text = trim(text.substr(at));
+    if (text.substr(at).starts_with("}}")) {
+      ++at;
+    } else if (text[at] == '}') {
+      text = trim(text.substr(at + 1));
       return value;
     }
     value += text[at];

@@ -89,11 +89,11 @@ bool Descriptor::get_header_field(SQLSMALLINT field, SQLPOINTER out) const {
   } else if (field == SQL_DESC_BIND_TYPE) {
     put<SQLINTEGER>(out, row_size);
   } else if (field == SQL_DESC_BIND_OFFSET_PTR) {
-    put<void*>(out, bind_offset);
+    put_pointer(out, bind_offset);
   } else if (field == SQL_DESC_ARRAY_STATUS_PTR) {
-    put<void*>(out, statuses);
+    put_pointer(out, statuses);
   } else if (field == SQL_DESC_ROWS_PROCESSED_PTR) {
-    put<void*>(out, processed);
+    put_pointer(out, processed);
   } else if (field == SQL_DESC_ALLOC_TYPE) {
     put<SQLSMALLINT>(out, SQL_DESC_ALLOC_AUTO);
   } else {
@@ -109,11 +109,11 @@ void Descriptor::get_record_field(SQLSMALLINT number, SQLSMALLINT field, SQLPOIN
   const Buffer& found = records[number - 1];
   switch (field) {
     case SQL_DESC_DATA_PTR:
-      return put<void*>(out, found.data);
+      return put_pointer(out, found.data);
     case SQL_DESC_OCTET_LENGTH_PTR:
-      return put<void*>(out, found.length);
+      return put_pointer(out, found.length);
     case SQL_DESC_INDICATOR_PTR:
-      return put<void*>(out, found.indicator);
+      return put_pointer(out, found.indicator);
     case SQL_DESC_TYPE:
       return put_field(field, out, is_datetime(found.type) ? SQL_DATETIME : found.type);
     case SQL_DESC_CONCISE_TYPE:

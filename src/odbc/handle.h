@@ -36,6 +36,8 @@ template <class... Args>
   throw client::SqlError(state, fmt::format(format, args...));
 }
 
+inline SQLHANDLE to_handle(Handle* handle) { return handle; }
+
 template <class T>
 T& from_handle(SQLHANDLE handle) {
   return *static_cast<T*>(static_cast<Handle*>(handle));
@@ -66,6 +68,10 @@ template <class T, class V>
 void put(void* out, V value) {
   const auto converted = static_cast<T>(value);
   if (out) std::memcpy(out, &converted, sizeof converted);
+}
+
+inline void put_pointer(void* out, void* value) {
+  put<uintptr_t>(out, reinterpret_cast<uintptr_t>(value));
 }
 
 template <class T>

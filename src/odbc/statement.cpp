@@ -84,7 +84,7 @@ SQLRETURN Statement::next_needed(SQLPOINTER* pointer) {
   }
   const auto [row, index] = (*receiving_)->first;
   put<SQLULEN>(parameter_types.processed, row + 1);
-  put<SQLPOINTER>(pointer, parameter(row, index).data);
+  if (pointer) *pointer = parameter(row, index).data;
   return SQL_NEED_DATA;
 }
 
@@ -268,13 +268,13 @@ void Statement::get_attribute(SQLINTEGER attribute, SQLPOINTER out) {
   }
   switch (attribute) {
     case SQL_ATTR_APP_ROW_DESC:
-      return put<Handle*>(out, &bound_columns);
+      return put_pointer(out, to_handle(&bound_columns));
     case SQL_ATTR_IMP_ROW_DESC:
-      return put<Handle*>(out, &result);
+      return put_pointer(out, to_handle(&result));
     case SQL_ATTR_APP_PARAM_DESC:
-      return put<Handle*>(out, &bound_parameters);
+      return put_pointer(out, to_handle(&bound_parameters));
     case SQL_ATTR_IMP_PARAM_DESC:
-      return put<Handle*>(out, &parameter_types);
+      return put_pointer(out, to_handle(&parameter_types));
     case SQL_ATTR_MAX_ROWS:
       return put<SQLULEN>(out, max_rows_);
     case SQL_ATTR_QUERY_TIMEOUT:

@@ -7,6 +7,7 @@ import unittest
 from unittest import mock
 
 from harness import SKEP, SkepTest
+
 from server import Server
 
 QUERY = "SELECT 1 AS a, 'x,y' AS `b c`, NULL AS n, TIMESTAMP '2020-01-02 03:04:05' AS t"
@@ -60,7 +61,9 @@ class NamesTest(SkepTest):
         self.assertEqual(self.beeline(*bare, "-f", "job.hql", status=2).stdout, "1\n")
         forced = self.beeline(*bare, "--force=true", "--hivevar", "x=3", "-f", "job.hql")
         self.assertEqual(forced.stdout, "1\n3\n")
-        self.assertEqual(self.beeline(*bare, "-e", "SELECT 1", "-e", "SELEC", status=1).stdout, "1\n")
+        self.assertEqual(
+            self.beeline(*bare, "-e", "SELECT 1", "-e", "SELEC", status=1).stdout, "1\n"
+        )
 
     def test_commands_and_connections(self):
         server = self.enterContext(Server(self.folder / "served", "--no-web"))
@@ -98,7 +101,12 @@ class NamesTest(SkepTest):
             self.assertIn("not supported", message)
         self.assertIn("!record", self.beeline("-e", "!record x", status=1).stderr)
         self.assertIn("llap", self.hive("--service", "llap", status=2).stderr)
-        kerberos = ("--service", "hiveserver2", "--hiveconf", "hive.server2.authentication=KERBEROS")
+        kerberos = (
+            "--service",
+            "hiveserver2",
+            "--hiveconf",
+            "hive.server2.authentication=KERBEROS",
+        )
         self.assertIn("KERBEROS", self.hive(*kerberos, status=1).stderr)
 
     def test_hive_runs_scripts_and_services(self):
@@ -113,7 +121,9 @@ class NamesTest(SkepTest):
             with socket.create_server(("127.0.0.1", 0)) as free:
                 port = str(free.getsockname()[1])
             command = [self.link("hive"), "--service", *arguments.replace("PORT", port).split()]
-            with subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, text=True) as service:
+            with subprocess.Popen(
+                command, env=self.env, stdout=subprocess.PIPE, text=True
+            ) as service:
                 message = ""
                 while (line := service.stdout.readline()) not in ("", "Ready.\n"):
                     message += line

@@ -9,11 +9,11 @@ import time
 import unittest
 from pathlib import Path
 
+import test_terminal
 from harness import SKEP, SkepTest
-from server import Server, make_certificate
 from test_scripts import ENDLESS
 
-import test_terminal
+from server import Server, make_certificate
 
 ALL_TYPES = """SELECT true b, 1Y t, -2S s, 3 i, 4L l, CAST(0.1 AS FLOAT) f, 1e10 d, 1.50BD m,
   'tab\\t"日本😀' x, CAST('c' AS CHAR(3)) c, unhex('61FF') y, DATE '2020-01-02' dt,
@@ -52,7 +52,10 @@ class RemoteShellTest(SkepTest):
             self.assertTrue(self.rows(query, "-u", url) == expected, url)
 
     def test_errors_have_the_place_that_they_have_locally(self):
-        self.write("job.hql", "SELECT 1;\n  SELECT '${long}日本',\n '${long}', nmae\nFROM (SELECT 1 name) t;")
+        self.write(
+            "job.hql",
+            "SELECT 1;\n  SELECT '${long}日本',\n '${long}', nmae\nFROM (SELECT 1 name) t;",
+        )
         arguments = ("-S", "--hivevar", "long=" + "x" * 40, "-f", "job.hql")
         remote = self.skep("-u", self.url, *arguments, status=1).stderr
         self.assertIn("job.hql, line 3, column 13", remote)
@@ -63,7 +66,9 @@ class RemoteShellTest(SkepTest):
         self.write("first.hql", "SET hivevar:w=from file;")
         url = f"{self.url}/shop;initFile=first.hql?a.b=1;c=x%3By#v=caf%C3%A9"
         query = "SELECT current_database(), '${hiveconf:a.b}${hiveconf:c}', '${v}', '${w}', '${z}'"
-        self.assertEqual(self.rows(query, "-u", url, "-d", "z=9"), ["shop\t1x;y\tcafé\tfrom file\t9"])
+        self.assertEqual(
+            self.rows(query, "-u", url, "-d", "z=9"), ["shop\t1x;y\tcafé\tfrom file\t9"]
+        )
         self.assertIn("nowhere", self.error("SELECT 1", "-u", f"{self.url}/nowhere"))
         self.assertFalse((self.folder / "home").exists())
 
@@ -79,7 +84,9 @@ class RemoteShellTest(SkepTest):
     def test_a_signal_cancels_on_every_transport(self):
         for url in self.urls:
             command = [SKEP, "-v", "-u", url, "-e", ENDLESS]
-            with subprocess.Popen(command, env=self.env, stderr=subprocess.PIPE, text=True) as shell:
+            with subprocess.Popen(
+                command, env=self.env, stderr=subprocess.PIPE, text=True
+            ) as shell:
                 self.addCleanup(shell.kill)
                 shell.stderr.readline()
                 time.sleep(0.3)
@@ -145,7 +152,9 @@ class LoginTest(test_terminal.Terminal):
                 ("-u", url + ";user=ann;password=s3cret%3Bword"),
             ):
                 self.assertEqual(self.rows("SELECT current_user()", *arguments), ["ann"])
-            self.assertNotIn("s3cret", self.error("SELECT 1", "-u", url, "-n", "ann", "-p", "s3cret"))
+            self.assertNotIn(
+                "s3cret", self.error("SELECT 1", "-u", url, "-n", "ann", "-p", "s3cret")
+            )
 
     def test_no_error_shows_a_password(self):
         for url in (
@@ -166,7 +175,9 @@ class LoginTest(test_terminal.Terminal):
             url = f"jdbc:hive2://localhost:{self.server.port}/;ssl=true{trust}"
             self.assertIn("not trusted", self.error("SELECT 1", "-u", url))
         # The same address, under a name that the certificate does not have.
-        self.assertIn("mismatch", self.error("SELECT 1", "-u", self.url.replace("localhost", "2130706433")))
+        self.assertIn(
+            "mismatch", self.error("SELECT 1", "-u", self.url.replace("localhost", "2130706433"))
+        )
 
     def test_prompt_completion_and_history(self):
         self.start("-u", self.url, "-n", "admin", wait=False)

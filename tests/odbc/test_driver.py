@@ -22,8 +22,9 @@ from ctypes import (
 
 import unixodbc as odbc
 from harness import SkepTest
-from server import Server
 from unixodbc import CHAR, NO_DATA, NTS, VARCHAR, WCHAR, OdbcError
+
+from server import Server
 
 ENDLESS = """WITH n AS (SELECT pos FROM (SELECT posexplode(split(space(99999), ' '))) t)
 SELECT max(hash(a.pos, b.pos, c.pos)) FROM n a, n b, n c"""
@@ -36,7 +37,9 @@ class DriverTest(SkepTest):
         home = cls.enterClassContext(tempfile.TemporaryDirectory())
         cls.server = cls.enterClassContext(Server(home, "--no-web"))
         cls.place = f"Host=127.0.0.1;Port={cls.server.port}"
-        cls.connection = odbc.connect(f"{cls.place};UID=admin;PWD={cls.server.password};hivevar:v=7")
+        cls.connection = odbc.connect(
+            f"{cls.place};UID=admin;PWD={cls.server.password};hivevar:v=7"
+        )
         cls.addClassCleanup(cls.connection.free)
 
     def setUp(self):
@@ -71,9 +74,13 @@ class DriverTest(SkepTest):
         pieces = [*"'\"`\\;?%_\n\r\t\0${}é😀0", "${v}", "${env:HOME}", "--", "/*", "*/", "\\u0041"]
         generator = random.Random(1)
         for _ in range(20):
-            texts = ["".join(generator.choices(pieces, k=generator.randrange(9))) for _ in range(20)]
+            texts = [
+                "".join(generator.choices(pieces, k=generator.randrange(9))) for _ in range(20)
+            ]
             for number, text in enumerate(texts, 1):
-                self.bind(number, *((text.encode("utf-16-le"), WCHAR) if number % 2 else (text.encode(),)))
+                self.bind(
+                    number, *((text.encode("utf-16-le"), WCHAR) if number % 2 else (text.encode(),))
+                )
             self.assertEqual(self.query("SELECT " + ",".join("?" * len(texts))), [texts])
 
     def test_only_bare_question_marks_are_parameters(self):
@@ -92,7 +99,12 @@ class DriverTest(SkepTest):
             (struct.pack("q", -(2**63)), odbc.C_BIGINT, -5, str(-(2**63))),
             (struct.pack("d", float("-inf")), odbc.DOUBLE, odbc.DOUBLE, "-Infinity"),
             (struct.pack("d", 1e-300), odbc.C_DEFAULT, odbc.DOUBLE, "1.0E-300"),
-            (bytes([5, 2, 0]) + (12345).to_bytes(16, "little"), odbc.NUMERIC, odbc.NUMERIC, "-123.45"),
+            (
+                bytes([5, 2, 0]) + (12345).to_bytes(16, "little"),
+                odbc.NUMERIC,
+                odbc.NUMERIC,
+                "-123.45",
+            ),
             (struct.pack("6hI", 2020, 2, 29, 1, 2, 3, 4), 93, 93, "2020-02-29 01:02:03.000000004"),
             (b"2020-02-29", CHAR, odbc.DATE, "2020-02-29"),
             (b"\0\xff", odbc.BINARY, odbc.BINARY, "00FF"),
@@ -112,7 +124,7 @@ class DriverTest(SkepTest):
                 self.query("SELECT ?")
 
     def test_escape_sequences(self):
-        text = "SELECT {fn ucase('{a}')}, {d '2020-01-02'} + INTERVAL '1' DAY > {ts '2020-01-02 03:04:05'}"
+        text = "SELECT {fn ucase('{a}')}, {d '2020-01-03'} > {ts '2020-01-02 03:04:05'}"
         self.assertEqual(self.query(text), [["{A}", "1"]])
         with self.assertRaisesRegex(OdbcError, "42000.*call"):
             self.query("{call p()}")
@@ -122,7 +134,9 @@ class DriverTest(SkepTest):
         wide, token, length = text.encode("utf-16-le"), c_void_p(), c_long(odbc.DATA_AT_EXEC)
         self.statement.BindParameter(1, 1, WCHAR, VARCHAR, 0, 0, 42, 0, byref(length))
         self.assertEqual(self.statement.run("SELECT x, x FROM (SELECT ? x) t"), odbc.NEED_DATA)
-        self.assertEqual((self.statement.ParamData(byref(token)), token.value), (odbc.NEED_DATA, 42))
+        self.assertEqual(
+            (self.statement.ParamData(byref(token)), token.value), (odbc.NEED_DATA, 42)
+        )
         for start in range(0, len(wide), 1006):  # Some pieces end inside a surrogate pair.
             self.statement.PutData(wide[start : start + 1006], len(wide[start : start + 1006]))
         self.statement.ParamData(byref(token))
@@ -142,7 +156,11 @@ class DriverTest(SkepTest):
             ("2.5BD", odbc.DOUBLE, (0, struct.pack("d", 2.5))),
             ("CAST(-12.5 AS DECIMAL(9,2))", odbc.NUMERIC, (0, numeric)),
             ("DATE '0001-02-03'", odbc.C_DEFAULT, (0, struct.pack("3h", 1, 2, 3))),
-            ("TIMESTAMP '2020-01-02 03:04:05.5'", 93, (0, struct.pack("6hI", 2020, 1, 2, 3, 4, 5, 500000000))),
+            (
+                "TIMESTAMP '2020-01-02 03:04:05.5'",
+                93,
+                (0, struct.pack("6hI", 2020, 1, 2, 3, 4, 5, 500000000)),
+            ),
             ("CAST(0.1 AS FLOAT)", CHAR, (0, b"0.1")),
             ("CAST(unhex('61FF') AS STRING)", WCHAR, (0, "a\ufffd".encode("utf-16-le"))),
         ):
@@ -182,7 +200,9 @@ class DriverTest(SkepTest):
         self.statement.BindCol(1, CHAR, rows, 5, addressof(rows) + 8)
         self.statement.run("SELECT explode(array('a', 'too long', NULL, 'unreached'))")
         self.assertEqual(self.statement.Fetch(), odbc.WITH_INFO)
-        self.assertEqual([(r.text, r.length) for r in rows[:3]], [(b"a", 1), (b"too ", 8), (b"", -1)])
+        self.assertEqual(
+            [(r.text, r.length) for r in rows[:3]], [(b"a", 1), (b"too ", 8), (b"", -1)]
+        )
         self.assertEqual(statuses[:4], [0, 6, 0, 3])
 
     def test_an_array_of_parameters_is_one_insert(self):
@@ -198,7 +218,9 @@ class DriverTest(SkepTest):
         self.statement.BindParameter(2, 1, CHAR, VARCHAR, 0, 0, texts, 3, lengths)
         self.statement.run("INSERT INTO arrays (n, s) VALUES (?, upper(?));")
         self.assertEqual((statuses[:], processed.value), ([0, 0, 7, 0], 4))
-        self.assertEqual(self.query("SELECT count(DISTINCT INPUT__FILE__NAME) FROM arrays"), [["1"]])
+        self.assertEqual(
+            self.query("SELECT count(DISTINCT INPUT__FILE__NAME) FROM arrays"), [["1"]]
+        )
         self.statement.run("INSERT INTO arrays SELECT ? + 10, ?")
         expected = [["1", "A"], ["2", None], ["4", "D'"], ["11", "a"], ["12", None], ["14", "d'"]]
         self.assertEqual(self.query("SELECT * FROM arrays ORDER BY n"), expected)
@@ -220,7 +242,9 @@ class DriverTest(SkepTest):
             self.statement.run(text)
 
         def listed(call, names, columns):
-            getattr(self.statement, call)(*(a for n in names for a in (n and n.encode() if n != "" else b"", NTS)))
+            getattr(self.statement, call)(
+                *(a for n in names for a in (n and n.encode() if n != "" else b"", NTS))
+            )
             return [" ".join(str(row[i]) for i in columns) for row in self.statement.rows()]
 
         everything = ["a_b TABLE", "axb TABLE", "all_ids VIEW"]
@@ -269,9 +293,16 @@ class DriverTest(SkepTest):
 
     def test_isql_with_a_data_source(self):
         self.write("odbcinst.ini", f"[Skep]\nDriver = {odbc.DRIVER}\n")
-        source = f"[shop]\nDriver = Skep\nHost = 127.0.0.1\nPort = {self.server.port}\nhivevar:who = bee\n"
-        env = self.env | {"ODBCSYSINI": str(self.folder), "ODBCINI": str(self.write("odbc.ini", source))}
-        script = "CREATE TABLE typed (s STRING, d DECIMAL(3,1))\nINSERT INTO typed VALUES ('${who} 日本😀', 1.5)\nSELECT * FROM typed\nhelp typed\n"
+        source = f"[shop];Driver = Skep;{self.place};hivevar:who = bee;".replace(";", "\n")
+        env = self.env | {
+            "ODBCSYSINI": str(self.folder),
+            "ODBCINI": str(self.write("odbc.ini", source)),
+        }
+        script = (
+            "CREATE TABLE typed (s STRING, d DECIMAL(3,1))\n"
+            "INSERT INTO typed VALUES ('${who} 日本😀', 1.5)\n"
+            "SELECT * FROM typed\nhelp typed\n"
+        )
         command = ["isql", "-b", "-v", "-c", "-d,", "shop", "admin", self.server.password]
         output = subprocess.check_output(command, input=script, env=env, text=True)
         self.assertIn("s,d\nbee 日本😀,1.5\n", output)

@@ -9,8 +9,8 @@ from ctypes import byref, c_long, create_string_buffer
 from pathlib import Path
 
 import unixodbc as odbc
-from harness import SkepTest
 from apache_metastore import JAVA, hive4_home, write_site
+from harness import SkepTest
 from installs import maven_jars
 from loopback import LOOPBACK, free_port, serving
 from spark_server import spark_thrift_server
@@ -28,7 +28,8 @@ class Checks:
     def test_the_shell_prints_what_it_does_locally(self):
         query = """SELECT true b, 1Y t, 4L l, CAST(0.1 AS FLOAT) f, 1.0E10D d, 1.25BD m, '日本😀' x,
           unhex('6162') y, DATE '2020-01-02' dt, TIMESTAMP '2020-01-02 03:04:05.25' ts,
-          array(1, 2) a, CAST(NULL AS INT) n, '${v}' v; SELECT explode(split(repeat('a,', 12000), ',')) c"""
+          array(1, 2) a, CAST(NULL AS INT) n, '${v}' v;
+          SELECT explode(split(repeat('a,', 12000), ',')) c"""
         arguments = ("--outputformat=jsonfile", "--hivevar", "v=given")
         expected = self.rows(query, *arguments)
         for url in self.urls:
@@ -53,10 +54,14 @@ class Checks:
         self.assertEqual(self.statement.rows(), [[*texts, *others]])
 
     def test_catalog(self):
-        self.statement.run("CREATE TABLE listed (a INT, b DECIMAL(9,2), c ARRAY<INT>) STORED AS ORC")
+        self.statement.run(
+            "CREATE TABLE listed (a INT, b DECIMAL(9,2), c ARRAY<INT>) STORED AS ORC"
+        )
         self.statement.FreeStmt(0)
         self.statement.Tables(None, 0, None, 0, b"list%", odbc.NTS, b"TABLE", odbc.NTS)
-        self.assertEqual([row[1:4] for row in self.statement.rows()], [["default", "listed", "TABLE"]])
+        self.assertEqual(
+            [row[1:4] for row in self.statement.rows()], [["default", "listed", "TABLE"]]
+        )
         self.statement.Columns(None, 0, None, 0, b"listed", odbc.NTS, None, 0)
         self.assertEqual(
             [(row[3], row[4], row[6], row[8]) for row in self.statement.rows()],

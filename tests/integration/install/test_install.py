@@ -9,6 +9,7 @@ from pathlib import Path
 
 import unixodbc
 from harness import ROOT, SKEP
+
 from server import Server
 
 # Of the C library, which is all that may come from the system.
@@ -49,7 +50,12 @@ class InstallTest(unittest.TestCase):
                 self.assertTrue(is_own, f"{binary.name} needs {name} => {path}")
             if "skep" not in binary.name:
                 self.assertFalse(environment in binary.read_bytes(), binary)
-        for pattern in ("lib/*.jar", "include/**/*.h", "share/man/*/skep.1", "licences/libduckdb/*"):
+        for pattern in (
+            "lib/*.jar",
+            "include/**/*.h",
+            "share/man/*/skep.1",
+            "licences/libduckdb/*",
+        ):
             self.assertTrue(list(tree.glob(pattern)), pattern)
 
         time = "2020-06-01 12:00:00"
@@ -59,7 +65,9 @@ class InstallTest(unittest.TestCase):
             self.assertEqual(self.run_bare(skep, "-S", "-e", script), "2020-06-01 21:00:00\n")
 
         with Server(self.folder / "served", skep=skep, tls=True) as server:
-            url = f"jdbc:hive2://localhost:{server.port}/;ssl=true;sslTrustStore={server.certificate}"
+            url = (
+                f"jdbc:hive2://localhost:{server.port}/;ssl=true;sslTrustStore={server.certificate}"
+            )
             (self.folder / "beeline").symlink_to(skep)
             login = ("-u", url, "-n", "admin", "-p", server.password, "--silent")
             self.assertIn("| 42 ", self.run_bare("./beeline", *login, "-e", "SELECT 42"))

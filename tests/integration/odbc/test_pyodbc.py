@@ -9,8 +9,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from installs import python_packages
-from server import Server
 from unixodbc import DRIVER  # This also loads the driver manager that pyodbc needs.
+
+from server import Server
 
 sys.path.append(str(python_packages(Path(__file__).with_name("requirements.txt"))))
 pyodbc = importlib.import_module("pyodbc")
@@ -60,7 +61,9 @@ class PyodbcTest(unittest.TestCase):
         self.cursor.executemany(f"INSERT INTO typed VALUES ({','.join('?' * 9)})", ROWS)
         self.assertEqual(self.rows("SELECT * FROM typed ORDER BY n"), ROWS)
         self.assertEqual(self.cursor.description[4], ("m", Decimal, None, 38, 38, 10, True))
-        self.assertEqual(self.rows("SELECT n FROM typed WHERE s = ? LIMIT ?", ROWS[0][5], 5), [(1,)])
+        self.assertEqual(
+            self.rows("SELECT n FROM typed WHERE s = ? LIMIT ?", ROWS[0][5], 5), [(1,)]
+        )
 
     def test_fast_executemany(self):
         self.cursor.execute(f"CREATE TABLE fast ({COLUMNS}) STORED AS ORC")
@@ -78,7 +81,9 @@ class PyodbcTest(unittest.TestCase):
     def test_catalog_and_information(self):
         self.cursor.execute("CREATE TABLE listed (a INT, b VARCHAR(9), PRIMARY KEY (a) DISABLE)")
         self.assertEqual([t.table_schem for t in self.cursor.tables("listed")], ["default"])
-        columns = [(c.column_name, c.type_name, c.column_size) for c in self.cursor.columns("listed")]
+        columns = [
+            (c.column_name, c.type_name, c.column_size) for c in self.cursor.columns("listed")
+        ]
         self.assertEqual(columns, [("a", "INT", 10), ("b", "VARCHAR", 9)])
         self.assertEqual([key.column_name for key in self.cursor.primaryKeys("listed")], ["a"])
         self.assertEqual(self.cursor.statistics("listed").fetchall(), [])
