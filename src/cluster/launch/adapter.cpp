@@ -75,23 +75,29 @@ bool Adapter::alive() {
 
 void Adapter::run(const Stage& stage, const StageWatcher& watcher) {
   call(request_to_run(stage));
+  size_t results = 0;
   try {
-    while (poll(watcher)) {
+    while (poll(watcher, results)) {
       if (watcher.cancelled) engine::throw_cancelled();
     }
   } catch (...) {
     stop_stage();
     throw;
   }
+  // As mapreduce.map.failures.maxpercent would allow.
+  if (results != stage.tasks.size()) {
+    fail("{} ended on the cluster with only {} of its {} tasks done", stage.name, results,
+         stage.tasks.size());
+  }
 }
 
-bool Adapter::poll(const StageWatcher& watcher) {
+bool Adapter::poll(const StageWatcher& watcher, size_t& results) {
   const Fields news = call(Request("poll"));
   if (news[State] == "failed") {
     throw_task_failure(static_cast<FailureKind>(number_in(news[FailureTag])),
                        hide_secrets(news[FailureText], settings_));
   }
-  for (size_t i = FirstResult; i + 1 < news.size(); i += 2) {
+  for (size_t i = FirstResult; i + 1 < news.size(); i += 2, ++results) {
     watcher.on_result(number_in(news[i]), std::string(news[i + 1]));
   }
   watcher.on_progress(number_in(news[Finished]));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <deque>
 
 #include "cluster/runner.h"
@@ -47,8 +46,8 @@ class Adapter final : public Runner {
 
   /// The reply's fields, which last until the next call.
   Fields call(const Request& request, const std::atomic<bool>* cancelled = nullptr);
-  /// Whether the stage still runs.
-  bool poll(const StageWatcher& watcher);
+  /// Whether the stage still runs. It counts the results that it hands on.
+  bool poll(const StageWatcher& watcher, size_t& results);
   void stop_stage() noexcept;
   std::string last_words();
 

@@ -12,6 +12,12 @@ import org.apache.hadoop.yarn.server.api.AuxiliaryService;
 public final class MiniYarn {
   /** Takes the folder to keep HDFS in. Prints a line when it is ready. */
   public static void main(String[] arguments) throws Exception {
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, error) -> {
+              error.printStackTrace();
+              Runtime.getRuntime().halt(1);
+            });
     Configuration settings = new YarnConfiguration();
     int port = java.net.URI.create(settings.get("fs.defaultFS")).getPort();
     new MiniDFSCluster.Builder(settings, new File(arguments[0])).nameNodePort(port).build();

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -40,6 +41,9 @@ class Session:
 
     def send(self, sql):
         print(f"{sql.rstrip('; \n')};\nSELECT 'end of rows';", file=self.process.stdin, flush=True)
+
+    def has_answered(self):
+        return select.select([self.process.stdout], [], [], 0)[0]
 
     def receive(self):
         lines = (line.rstrip("\n") for line in self.process.stdout)
@@ -100,8 +104,10 @@ class Gate:
     def visitors(self):
         return [int(path.stem) for path in self.folder.glob("*.pid")]
 
-    def await_visitor(self):
-        return wait_until(self.visitors, "a task runs")[0]
+    def await_visitor(self, session):
+        wait_until(lambda: self.visitors() or session.has_answered(), "a task runs")
+        assert self.visitors(), session.receive()
+        return self.visitors()[0]
 
     def open(self):
         (self.folder / "closed").unlink(missing_ok=True)
@@ -194,7 +200,7 @@ class ClusterCases(Tables):
 
     def test_killed_container_gives_rows_once(self):
         self.session.send(f"INSERT INTO {self.table} {self.gate.over(self.gated_rows)}")
-        os.kill(ancestor(self.gate.await_visitor(), self.container_class), signal.SIGKILL)
+        os.kill(ancestor(self.gate.await_visitor(self.session), self.container_class), signal.SIGKILL)
         self.gate.open()
         self.assertEqual(self.session.receive(), [])
         self.assertGreater(len(self.gate.visitors()), 2)
@@ -211,7 +217,7 @@ class ClusterCases(Tables):
         """Named to come last, since it ends the session."""
         self.run_locally(f"INSERT INTO {self.table} VALUES (1, 2)")
         self.session.send(f"INSERT OVERWRITE TABLE {self.table} {self.gate.over(self.gated_rows)}")
-        task = ancestor(self.gate.await_visitor(), "bin/skep\0task")
+        task = ancestor(self.gate.await_visitor(self.session), "bin/skep\0task")
         self.assertNotEqual(os.readlink(f"/proc/{task}/exe"), os.path.realpath(SKEP))
         pids = (int(path.name) for path in Path("/proc").glob("[0-9]*"))
         children = [pid for pid in pids if parent_of(pid) == self.session.process.pid]

@@ -22,6 +22,7 @@ import org.apache.hadoop.security.UserGroupInformation;
  */
 final class Attempt implements Closeable {
   private static final long WATCH_MILLIS = 100;
+  private static final long EXIT_MILLIS = 2_000;
   private static final Deque<Process> IDLE = new ConcurrentLinkedDeque<>();
   private static final ScheduledThreadPoolExecutor WATCHES =
       new ScheduledThreadPoolExecutor(
@@ -36,6 +37,7 @@ final class Attempt implements Closeable {
   private final DataOutputStream toTask;
   private final DataInputStream fromTask;
   private final Future<?> watch;
+  private volatile boolean isWriting = true;
   private boolean succeeded;
 
   /** `home` is an unpacked bundle. `isWanted` is asked often, on another thread. */
@@ -50,7 +52,7 @@ final class Attempt implements Closeable {
     Runnable look =
         () -> {
           if (!isWanted.getAsBoolean()) {
-            process.destroyForcibly();
+            stop();
           }
         };
     watch = WATCHES.scheduleWithFixedDelay(look, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
@@ -86,6 +88,7 @@ final class Attempt implements Closeable {
 
   void go() throws IOException {
     send(Frame.GO, 0, new byte[0]);
+    isWriting = false;
   }
 
   /** A block, or else the last frame: the result, or a failure that is final. */
@@ -109,6 +112,18 @@ final class Attempt implements Closeable {
     if (succeeded) {
       IDLE.push(process);
     } else {
+      stop();
+    }
+  }
+
+  /** A task whose input is closed removes its files and exits. Closing waits for a writer. */
+  private void stop() {
+    WATCHES.schedule(process::destroyForcibly, isWriting ? 0 : EXIT_MILLIS, TimeUnit.MILLISECONDS);
+    try {
+      if (!isWriting) {
+        toTask.close();
+      }
+    } catch (IOException e) {
       process.destroyForcibly();
     }
   }

@@ -28,6 +28,8 @@ import scala.Product2;
 import scala.Tuple2;
 import scala.collection.Iterator;
 import scala.collection.JavaConverters;
+import scala.collection.immutable.List;
+import scala.collection.immutable.Nil$;
 import scala.collection.immutable.Seq;
 import scala.reflect.ClassTag;
 
@@ -187,8 +189,9 @@ final class StageRdd extends RDD<Tuple2<Integer, byte[]>> {
     return ClassTag.apply(type);
   }
 
+  @SuppressWarnings("unchecked")
   private static <T> Seq<T> seq(Collection<? extends T> items) {
-    scala.collection.immutable.List<T> list = scala.collection.immutable.List.empty();
+    List<T> list = (List<T>) (Object) Nil$.MODULE$;
     for (T item : items) {
       list = new scala.collection.immutable.$colon$colon<>(item, list);
     }
