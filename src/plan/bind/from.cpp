@@ -68,11 +68,15 @@ class FromBinder {
       }
       return aliased(sampled(common_table(*found->second, *with), named), alias);
     }
-    if (recursive && !analysis_.context.catalog().find_table(*environment_.database, name.name)) {
-      fail("The WITH query {} refers to itself, and HiveQL has no recursive queries", name.name);
-    }
 
-    catalog::TablePtr table = analysis_.source(named, *environment_.database);
+    catalog::TablePtr table;
+    try {
+      table = analysis_.source(named, *environment_.database);
+    } catch (const Error& error) {
+      if (!recursive || error.kind() != ErrorKind::User) throw;
+      fail("The WITH query {} refers to itself, and HiveQL has no recursive queries. {}", name.name,
+           error.what());
+    }
     analysis_.reads.push_back(table);
     environment_.edit(
         name.offset, name.end,
