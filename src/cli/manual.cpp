@@ -93,9 +93,9 @@ std::string bash_script(const std::vector<Command>& commands) {
     words += fmt::format("      \"{}\") [[ $current == -* ]] && words=\"{}\" || words=\"{}\" ;;\n",
                          command.path, fmt::join(flags, " "), fmt::join(plain, " "));
   }
-  return fmt::format(R"(_skep() {{
+  return fmt::format(R"(_skep_words() {{
   local command=skep word words current=${{COMP_WORDS[COMP_CWORD]}}
-  for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
+  for word in "${{COMP_WORDS[@]:1:$((COMP_CWORD-1))}}"; do
     case "$command $word" in {}) command="$command $word" ;; esac
   done
   case "$command ${{COMP_WORDS[COMP_CWORD-1]}}" in
@@ -104,7 +104,7 @@ std::string bash_script(const std::vector<Command>& commands) {
   esac
   COMPREPLY=($(compgen -W "$words" -- "$current"))
 }}
-complete -o default -F _skep skep
+complete -o default -F _skep_words skep
 )",
                      fmt::join(paths, " | "), values, words);
 }
@@ -172,7 +172,7 @@ std::string completion_script(const CLI::App& app, const std::string& shell) {
   if (shell == "bash") return bash_script(commands);
   // zsh runs bash's completions. The last line serves the call that loaded this file.
   return "#compdef skep\nautoload -Uz bashcompinit && bashcompinit\n" + bash_script(commands) +
-         "[[ $funcstack[1] == _skep ]] && _bash_complete -o default -F _skep\n";
+         "[[ $funcstack[1] == _skep ]] && _bash_complete -o default -F _skep_words\n";
 }
 
 }  // namespace skep::cli

@@ -145,7 +145,7 @@ class NamesTest(SkepTest):
             "serve --tls": "--tls-cert --tls-key",
             "user pa": "password",
         }.items():
-            ask = f"COMP_WORDS=(skep {typed}); COMP_CWORD={len(typed.split())}; _skep"
+            ask = f"COMP_WORDS=(skep {typed}); COMP_CWORD={len(typed.split())}; _skep_words"
             command = ["bash", "-c", f"{script}\n{ask}; echo ${{COMPREPLY[*]}}"]
             self.assertEqual(subprocess.check_output(command, text=True).strip(), expected)
 

@@ -7,8 +7,8 @@ import unittest
 
 from harness import ROOT, SKEP, SkepTest
 
-ENDLESS = """WITH n AS (SELECT pos FROM (SELECT posexplode(split(space(99999), ' '))) t)
-SELECT max(hash(a.pos, b.pos, c.pos)) FROM n a, n b, n c"""
+ENDLESS = """WITH n AS (SELECT pos FROM (SELECT posexplode(split(space(999), ' '))) t)
+SELECT max(hash(a.pos, b.pos, c.pos, d.pos, e.pos)) FROM n a, n b, n c, n d, n e"""
 
 
 def site(properties):

@@ -26,8 +26,8 @@ from unixodbc import CHAR, NO_DATA, NTS, VARCHAR, WCHAR, OdbcError
 
 from server import Server
 
-ENDLESS = """WITH n AS (SELECT pos FROM (SELECT posexplode(split(space(99999), ' '))) t)
-SELECT max(hash(a.pos, b.pos, c.pos)) FROM n a, n b, n c"""
+ENDLESS = """WITH n AS (SELECT pos FROM (SELECT posexplode(split(space(999), ' '))) t)
+SELECT max(hash(a.pos, b.pos, c.pos, d.pos, e.pos)) FROM n a, n b, n c, n d, n e"""
 PASSWORD = "long a;b}c"
 
 
