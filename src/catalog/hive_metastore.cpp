@@ -11,7 +11,7 @@ namespace skep::catalog {
 namespace {
 
 const Setting kUseTls{"hive.metastore.use.SSL", SettingType::Boolean, "false",
-                      "Reach hive.metastore.uris over TLS."};
+                      "Reach hive.metastore.uris, or serve --metastore-port, over TLS."};
 const Setting kTrustStore{"hive.metastore.truststore.path", SettingType::Text, "",
                           "A PEM file of the certificates to trust there; if empty, the system's."};
 const Setting kFramed{"hive.metastore.thrift.framed.transport.enabled", SettingType::Boolean,
