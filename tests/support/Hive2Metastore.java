@@ -5,6 +5,7 @@ import org.apache.hadoop.hive.metastore.HiveMetaStore;
 import org.apache.hadoop.hive.metastore.IHMSHandler;
 import org.apache.hadoop.hive.metastore.TUGIBasedProcessor;
 import org.apache.hadoop.hive.metastore.txn.TxnDbUtil;
+import org.apache.hadoop.hive.thrift.TUGIContainingTransport;
 import org.apache.thrift.server.TThreadPoolServer;
 import org.apache.thrift.transport.TServerSocket;
 
@@ -14,7 +15,7 @@ public final class Hive2Metastore {
 
   /** Takes the port. */
   public static void main(String[] arguments) throws Exception {
-    TxnDbUtil.prepDb();
+    TxnDbUtil.prepDb(new HiveConf());
     IHMSHandler handler =
         HiveMetaStore.newRetryingHMSHandler(
             new HiveMetaStore.HMSHandler("metastore", new HiveConf(), false), new HiveConf());
@@ -22,6 +23,7 @@ public final class Hive2Metastore {
         new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[0]));
     new TThreadPoolServer(
             new TThreadPoolServer.Args(new TServerSocket(address))
+                .transportFactory(new TUGIContainingTransport.Factory())
                 .processor(new TUGIBasedProcessor<>(handler)))
         .serve();
   }

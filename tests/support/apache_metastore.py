@@ -48,7 +48,8 @@ def hive4_home():
             archive.extractall(folder, filter="data")
         home = next(folder.iterdir()).rename(folder / "home")
         for jar in jars.glob("*.jar"):
-            shutil.copy(jar, home / "lib")
+            # hive-exec has its own copies of other libraries, so it goes last.
+            shutil.copy(jar, home if jar.name.startswith("hive-exec") else home / "lib")
         tool = f"{PACKAGE}.tools.schematool.MetastoreSchemaTool"
         subprocess.run(
             [*JAVA, "-cp", home / "lib/*", tool, "-initSchema", "-dbType", "derby"],
@@ -72,7 +73,7 @@ def hive_metastore(folder, version=4, settings=None, durable=False):
     if version == 4:
         home = hive4_home()
         shutil.copytree(home / "metastore_db", folder / "metastore_db")
-        libraries = home / "lib/*"
+        libraries = f"{home}/lib/*:{home}/*"
         main = [f"{PACKAGE}.HiveMetaStore", "-p", str(metastore.port)]
         site |= {
             "metastore.thrift.bind.host": "127.0.0.1",

@@ -18,6 +18,7 @@ class Relay(socketserver.ThreadingTCPServer):
         self.port = self.server_address[1]
         self.requests = []
         self.awaited = []
+        self.turn = None  # A lock, to pass on one short request and its answer at a time.
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -55,4 +56,8 @@ class Line(socketserver.BaseRequestHandler):
                         server.recv(1 << 20)
                     relay.action()
                     return
+                if source is client and relay.turn:
+                    with relay.turn:
+                        server.sendall(data)
+                        source, data = server, server.recv(1 << 20)
                 (server if source is client else client).sendall(data)

@@ -5,11 +5,13 @@ import os
 import shutil
 import sys
 import tempfile
+import threading
 import time
 import unittest
 from pathlib import Path
 
 from apache_metastore import hive_metastore
+from harness import ROOT
 from installs import python_packages
 from loopback import LOOPBACK, free_port
 from relay import Relay
@@ -103,6 +105,14 @@ class Cases:
         self.assertNotIn(self.database, self.hive.get_all_databases())
         self.assertFalse(self.place.exists())
 
+    def test_a_foreign_key_may_name_its_columns_in_any_order(self):
+        self.rows("""
+            CREATE TABLE parent (a INT, b INT, PRIMARY KEY (a, b) DISABLE);
+            CREATE TABLE child (x INT, y INT, FOREIGN KEY (y, x) REFERENCES parent (b, a) DISABLE)""")
+        keys = self.hive.get_foreign_keys(hive.ForeignKeysRequest(None, None, self.database, "child"))
+        pairs = {(key.fkcolumn_name, key.pkcolumn_name) for key in keys.foreignKeys}
+        self.assertEqual(pairs, {("x", "a"), ("y", "b")})
+
     def test_what_skep_does_not_model_survives(self):
         self.rows(TWO_FILES)
         table = self.table("t")
@@ -128,11 +138,22 @@ class Cases:
         self.assertEqual(self.rows("SELECT * FROM t"), ["3\tNULL"])
 
     def test_a_refused_call_takes_back_those_before_it(self):
-        too_long = "k" * 500
-        message = self.error(f"CREATE TABLE c (n INT, CONSTRAINT {too_long} PRIMARY KEY (n) DISABLE)")
-        self.assertIn("The Hive metastore refused", message)
-        self.assertEqual(self.rows("SHOW TABLES"), [])
-        self.assertFalse((self.place / "c").exists())
+        self.rows(TWO_FILES + "; CREATE TABLE u (n INT) PARTITIONED BY (p INT)")
+        before = self.table("t").parameters["totalSize"]
+
+        def add_partition():
+            storage = self.table("u").sd
+            storage.location = f"file:{self.folder}/elsewhere"
+            self.hive.add_partition(hive.Partition(["1"], self.database, "u", 0, 0, storage, {}))
+
+        self.relayed().cut_at("add_partitions", deliver=False, action=add_partition)
+        message = self.error("""
+            FROM (SELECT 3 n) s INSERT OVERWRITE TABLE t SELECT n
+                                INSERT INTO u PARTITION (p=1) SELECT n""")
+        self.assertIn("The Hive metastore refused add_partitions", message)
+        self.assertEqual(self.rows(READ), ["1", "2"])
+        self.assertEqual(self.table("t").parameters["totalSize"], before)
+        self.assertEqual(list((self.place / "u").iterdir()), [])
 
     def test_a_call_whose_answer_is_lost_is_made_once(self):
         relay = self.relayed()
@@ -187,6 +208,7 @@ class Cases:
         self.assertEqual([lock.lockid for lock in self.locks()], [writer])
 
     def test_homes_lose_no_update(self):
+        self.relayed().turn = threading.Lock()  # Derby deadlocks under calls side by side.
         self.check_no_update_is_lost(homes=2, rounds=3)
 
     def test_a_query_makes_few_calls(self):
@@ -237,6 +259,13 @@ class OnHive4(Cases, SharedMetastoreTest):
 
     def commit(self, transaction):
         self.hive.commit_txn(hive.CommitTxnRequest(transaction))
+
+    def test_sql_files(self):
+        for name in ("ddl/partitions", "write/insert"):
+            file = ROOT / f"tests/sql/{name}.test"
+            self.skep("test", "--hiveconf", f"{URIS}={self.metastore.uri}", file)
+            for table in self.hive.get_all_tables("default"):
+                self.hive.drop_table("default", table, True)
 
     def test_only_committed_writes_are_read(self):
         request = hive.CreateTableRequest(self.add_transactional_table())

@@ -108,9 +108,17 @@ class Planner {
         add(Kind::Constraint, encoded_with(before, {constraint}), {});
       }
       if (before.qualified_name() != after.qualified_name()) {
+        for (const auto& [values, columns] : change.statistics) {
+          if (values.empty()) continue;
+          gather(Kind::Statistics, before, {},
+                 {partition_name(before, values), encode(std::vector<ColumnStatistics>())});
+        }
+        Table unmarked = before;
+        unmarked.parameters.erase(kTranslated);
+        add(Kind::Table, encoded_with(before), encoded_with(unmarked));
         Table renamed = after;
         renamed.parameters.erase(kTranslated);
-        add(Kind::Table, encoded_with(before), encoded_with(renamed));
+        add(Kind::Table, encoded_with(unmarked), encoded_with(renamed));
         before = std::move(renamed);
       }
       add(Kind::Table, encoded_with(before), encoded_with(after));

@@ -119,7 +119,10 @@ class RemoteCatalog final : public HiveMetastore {
     require_changeable(table);
     atomically([&] {
       TableChange& change = changeable(table);
-      if (change.after->qualified_name() != table.qualified_name()) require_free_name(table);
+      if (change.after->qualified_name() != table.qualified_name()) {
+        require_free_name(table);
+        carry_statistics(change);
+      }
       change.after = std::make_shared<Table>(table);
     });
   }
@@ -380,6 +383,21 @@ class RemoteCatalog final : public HiveMetastore {
     TableChange& change = change_of(table);
     require_changeable(*change.after);
     return change;
+  }
+
+  /// The service files a partition's statistics under its table's name, and does not always follow a
+  /// rename. So they are taken out before it, and put back afterwards.
+  void carry_statistics(TableChange& change) {
+    if (!change.before || !change.before->is_partitioned()) return;
+    const Table& table = *change.before;
+    const std::vector<PartitionValues> all = fetch_partition_values(client_, table, {});
+    in_batches(std::span(all), [&](std::span<const PartitionValues> batch) {
+      std::vector<std::string> names;
+      for (const PartitionValues& values : batch) names.push_back(partition_name(table, values));
+      for (auto& [name, columns] : fetch_statistics(client_, table, names)) {
+        change.statistics.try_emplace(partition_values_of(name), std::move(columns));
+      }
+    });
   }
 
   void require_free_name(const Table& table) {

@@ -144,8 +144,25 @@ bool is_table_done(Client& client, const Step& step) {
 
 // ---- Constraints
 
+/// The service takes a foreign key only with its columns in the order of the key that it refers to.
+void follow_parents_order(Client& client, Constraint& foreign) {
+  const Table parent{.database = foreign.parent_database, .name = foreign.parent_table};
+  for (const Constraint& key : fetch_constraints(client, parent)) {
+    const bool is_key = key.kind == ConstraintKind::PrimaryKey || key.kind == ConstraintKind::Unique;
+    if (!is_key || !std::ranges::is_permutation(key.columns, foreign.parent_columns)) continue;
+    Strings columns;
+    for (const std::string& column : key.columns) {
+      const auto place = std::ranges::find(foreign.parent_columns, column);
+      columns.push_back(foreign.columns.at(place - foreign.parent_columns.begin()));
+    }
+    foreign.columns = std::move(columns);
+    foreign.parent_columns = key.columns;
+    return;
+  }
+}
+
 void run_constraint(Client& client, const Step& step) {
-  const auto table = subject<Table>(step);
+  auto table = subject<Table>(step);
   if (step.after.empty()) {
     idl::DropConstraintRequest request;
     request.database = table.database;
@@ -153,6 +170,8 @@ void run_constraint(Client& client, const Step& step) {
     request.name = table.constraints.at(0).name;
     return client.once(calls::drop_constraint, request);
   }
+  Constraint& added = table.constraints.at(0);
+  if (added.parent_columns.size() > 1) follow_parents_order(client, added);
   const idl::Constraints wanted = hive::constraints_to_wire(table);
   const auto add = [&]<class Request>(const idl::Call<void(Request)>& call, const auto& rows) {
     Request request;
