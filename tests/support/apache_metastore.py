@@ -84,6 +84,7 @@ def hive_metastore(folder, version=4, settings=None, durable=False):
         libraries = spark_home() / "jars/*"
         main = [Path(__file__).with_name("Hive2Metastore.java"), str(metastore.port)]
         site |= {"datanucleus.schema.autoCreateAll": "true"}
+        site |= {"datanucleus.connectionPoolingType": "DBCP"}  # Spark leaves out BoneCP.
         site |= {"hive.metastore.schema.verification": "false"}
     write_site(folder / "hive-site.xml", site | (settings or {}))
     options = [] if durable else ["-Dderby.system.durability=test"]
