@@ -223,7 +223,7 @@ class Spark(Engine):
 
     name = "Spark"
 
-    def __init__(self, tables: list[Table]) -> None:
+    def __init__(self, tables: list[Table], overrides: dict[str, str] | None = None) -> None:
         from pyspark.sql import SparkSession
 
         super().__init__()
@@ -244,7 +244,7 @@ class Spark(Engine):
             "spark.hadoop.javax.jdo.option.ConnectionURL": (
                 f"jdbc:derby:memory:{self.scratch.name};create=true"
             ),
-        }
+        } | (overrides or {})
         self.session = SparkSession.builder.config(map=settings).enableHiveSupport().getOrCreate()
         for table in tables:
             self.session.sql(f"DROP TABLE IF EXISTS {table.name}")
