@@ -1,6 +1,7 @@
 #include "driver/materialized/view_state.h"
 
 #include "catalog/catalog.h"
+#include "driver/access/guard.h"
 #include "plan/materialized/views.h"
 #include "plan/trees.h"
 #include "storage/acid_layout.h"
@@ -138,7 +139,7 @@ bool can_answer_from(Session& session, const catalog::Table& view) {
     const auto is_theirs = [&](const auto& source) { return source.second->owner == view.owner; };
     if (!std::ranges::all_of(sources, is_theirs)) return false;
   }
-  return ViewState(session, view).fresh;
+  return ViewState(session, view).fresh && session.guard().may_read_unnamed(view);
 }
 
 }  // namespace skep::driver
