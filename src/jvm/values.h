@@ -52,7 +52,7 @@ class FieldReader {
   template <class T>
   T number() {
     T value;
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }
   bool boolean() { return number<uint8_t>() != 0; }
@@ -70,7 +70,7 @@ class FieldReader {
     if (size > rest_.size()) [[unlikely]] {
       refuse();
     }
-    const std::string_view bytes(rest_.data(), size);
+    const std::string_view bytes = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return bytes;
   }

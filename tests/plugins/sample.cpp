@@ -51,6 +51,7 @@ SKEP_PLUGIN(plugin) {
   plugin.aggregate<Joined>("joined", "");
   plugin.table("letters", "", {"place", "letter"}, [](std::string_view text) {
     std::vector<std::tuple<int32_t, std::string_view>> rows;
+    rows.reserve(text.size());
     for (size_t i = 0; i < text.size(); ++i) rows.emplace_back(i, text.substr(i, 1));
     return rows;
   });
