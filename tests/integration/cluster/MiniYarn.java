@@ -1,12 +1,8 @@
 import java.io.File;
-import java.nio.ByteBuffer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.MiniYARNCluster;
-import org.apache.hadoop.yarn.server.api.ApplicationInitializationContext;
-import org.apache.hadoop.yarn.server.api.ApplicationTerminationContext;
-import org.apache.hadoop.yarn.server.api.AuxiliaryService;
 
 /** HDFS and YARN, as the site files on the class path say. It runs until its input ends. */
 public final class MiniYarn {
@@ -27,23 +23,5 @@ public final class MiniYarn {
     System.out.println(yarn.waitForNodeManagersToConnect(60_000) ? "ready" : "no node");
     System.in.read();
     Runtime.getRuntime().halt(0);
-  }
-
-  /** These jars lack MapReduce's shuffle server, whose port even a map-only job asks for. */
-  public static final class NoShuffle extends AuxiliaryService {
-    NoShuffle() {
-      super("mapreduce_shuffle");
-    }
-
-    @Override
-    public ByteBuffer getMetaData() {
-      return ByteBuffer.allocate(Integer.BYTES);
-    }
-
-    @Override
-    public void initializeApplication(ApplicationInitializationContext context) {}
-
-    @Override
-    public void stopApplication(ApplicationTerminationContext context) {}
   }
 }

@@ -116,6 +116,8 @@ class Gate:
 class Tables:
     """A home with TPC-H at a tiny scale, and sessions on it."""
 
+    maxDiff = None
+
     @classmethod
     def make_tables(cls):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory())).resolve()

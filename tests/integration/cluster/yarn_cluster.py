@@ -33,10 +33,8 @@ def write_site(path, properties):
 
 
 def write_sites(conf, jars):
-    conf.mkdir()
-    for name in ("log4j.properties", "container-log4j.properties"):
-        (conf / name).write_text(LOGGING)
     write_site(conf / "core-site.xml", {"fs.defaultFS": f"hdfs://{address()}"})
+    (conf / "log4j.properties").write_text(LOGGING)
     write_site(conf / "hdfs-site.xml", {"dfs.replication": 1})
     services = ["", ".scheduler", ".resource-tracker", ".admin", ".webapp"]
     write_site(
@@ -48,7 +46,10 @@ def write_sites(conf, jars):
             "yarn.nodemanager.hostname": "localhost",
             "yarn.nodemanager.resource.cpu-vcores": 4,
             "yarn.nodemanager.aux-services": "mapreduce_shuffle",
-            "yarn.nodemanager.aux-services.mapreduce_shuffle.class": "MiniYarn$NoShuffle",
+            "yarn.nodemanager.aux-services.mapreduce_shuffle.class": (
+                "org.apache.hadoop.mapred.ShuffleHandler"
+            ),
+            "mapreduce.shuffle.port": 0,
             "yarn.nodemanager.env-whitelist": "JAVA_HOME,PATH,LD_PRELOAD",
             "yarn.nodemanager.disk-health-checker.enable": "false",
             "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
@@ -89,10 +90,8 @@ def yarn_cluster(folder):
     java = Path(shutil.which("java")).resolve()
     environment = os.environ | {"JAVA_HOME": str(java.parents[1]), "LD_PRELOAD": str(LOOPBACK_ONLY)}
     assert LOOPBACK_ONLY.exists(), "build the target loopback_only"
-    compiler = ["javac", "-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none", "-cp", f"{jars}/*"]
-    subprocess.run([*compiler, "-d", folder / "classes", HERE / "MiniYarn.java"], check=True)
     command = [java, *JAVA_OPTIONS.split(), f"-Djava.io.tmpdir={folder}"]
-    command += ["-cp", f"{conf}:{folder}/classes:{jars}/*", "MiniYarn", folder / "hdfs"]
+    command += ["-cp", f"{conf}:{jars}/*", HERE / "MiniYarn.java", folder / "hdfs"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     log = folder / "yarn.log"
     with process_group(command, log, cwd=folder, env=environment, **pipes) as process:
