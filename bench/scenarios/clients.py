@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from data import Data
-from server import Server
 from thrift_client import Connection
+
+from server import Server
 
 CLIENTS = 64
 SECONDS = 120
@@ -47,7 +48,9 @@ def answer(connection: Connection, name: str) -> object:
     return [connection.rows(statement) for statement in WORK[name][1]][-1]
 
 
-def client(port: int, seed: int, expected: dict[str, object], end: float) -> list[tuple[str, float]]:
+def client(
+    port: int, seed: int, expected: dict[str, object], end: float
+) -> list[tuple[str, float]]:
     """What it did, with the seconds taken. Raises on an error or a wrong result."""
     chance = random.Random(seed)
     done = []

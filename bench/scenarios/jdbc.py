@@ -7,8 +7,9 @@ from pathlib import Path
 from data import Data
 from harness import ROOT
 from installs import conda_prefix, maven_jars
-from server import Server
 from spark_server import spark_thrift_server
+
+from server import Server
 
 # A name, the number of timed runs, and the query.
 QUERIES = [
@@ -48,7 +49,9 @@ def run(skep: Path, data: Data) -> None:
 
     print("\n### Over JDBC, with every cell read\n")
     print("| Query | Skep | Spark's Thrift server | Ratio |\n| --- | ---: | ---: | ---: |")
-    for (name, _, _), (seconds, *result), (other, *expected) in zip(QUERIES, ours, theirs, strict=True):
+    for (name, _, _), (seconds, *result), (other, *expected) in zip(
+        QUERIES, ours, theirs, strict=True
+    ):
         if result != expected:
             raise RuntimeError(f"{name}: rows and checksum are {result}, and Spark's {expected}")
         times = f"{float(seconds) * 1000:.2f} ms | {float(other) * 1000:.2f} ms"

@@ -41,7 +41,8 @@ void ResultBuffer::spill(Entry& entry, const RowBlock& block,
   entry.file_offset = file_size_;
   entry.file_bytes = saved.size();
   file_size_ += saved.size();
-  if ((budget_.on_disk += saved.size()) > budget_.disk_limit) {
+  budget_.on_disk += saved.size();
+  if (budget_.on_disk > budget_.disk_limit) {
     fail("the rows that clients have not fetched exceed {}; fetch sooner, or raise it",
          kMaxSpilledResults.name);
   }

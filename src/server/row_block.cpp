@@ -140,7 +140,7 @@ void put_all(std::string& out, const Items& items) {
 }
 
 void take_bytes(std::string_view& in, void* out, size_t size) {
-  std::copy_n(in.data(), size, static_cast<char*>(out));
+  in.copy(static_cast<char*>(out), size);
   in.remove_prefix(size);
 }
 

@@ -51,7 +51,7 @@ void begin_reply(Protocol& protocol, const std::string& method) {
   if (type == tp::T_EXCEPTION) {
     TApplicationException error;
     error.read(&protocol);
-    throw std::move(error);
+    throw error;  // NOLINT(bugprone-exception-copy-constructor-throws): Thrift's own type.
   }
   if (type != tp::T_REPLY || name != method) fail("the server did not answer the {} call", method);
 }

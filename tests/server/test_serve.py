@@ -9,8 +9,9 @@ import unittest
 
 import thrift_client as thrift
 from harness import SkepTest
-from server import Server
 from thrift_client import Connection, ServerError
+
+from server import Server
 
 
 def numbers(count):
@@ -248,7 +249,9 @@ class Limits(ServeTest):
         metrics = self.server.metrics()
         self.assertLess(metrics["skep_result_memory_bytes"], 10e6)
         self.assertGreater(metrics["skep_result_disk_bytes"], 20e6)
-        self.assertEqual(head + stalled.fetch_all(operation), [(n, "x" * 1000) for n in range(30000)])
+        self.assertEqual(
+            head + stalled.fetch_all(operation), [(n, "x" * 1000) for n in range(30000)]
+        )
         self.assertEqual(self.server.metrics()["skep_result_disk_bytes"], 0)
 
     def test_unfetched_rows_have_a_limit(self):
@@ -266,7 +269,8 @@ class Limits(ServeTest):
             operation = first.execute(f"SELECT sum(pos) FROM {numbers(3)} a")
             self.assertIn("has no effect", str(first.fetch(operation, log=True)))
         self.metric_becomes("skep_sessions", 0)
-        rows = f"SELECT concat(a.pos, '-', b.pos, space(200)) s FROM {numbers(500)} a, {numbers(1000)} b"
+        pairs = f"{numbers(500)} a, {numbers(1000)} b"
+        rows = f"SELECT concat(a.pos, '-', b.pos, space(200)) s FROM {pairs}"
         query = f"SELECT max(n) FROM (SELECT row_number() OVER (ORDER BY s) n FROM ({rows}) r) w"
         self.assertEqual(self.connect().rows(query), [(500000,)])
 

@@ -41,7 +41,9 @@ def encode(value):
         header, texts = [STRING, STRING], [text for pair in value.items() for text in pair]
     else:
         header, texts = [STRING], value
-    return kind, bytes(header) + struct.pack(">i", len(value)) + b"".join(encode(t)[1] for t in texts)
+    return kind, bytes(header) + struct.pack(">i", len(value)) + b"".join(
+        encode(t)[1] for t in texts
+    )
 
 
 def encode_call(method, request):

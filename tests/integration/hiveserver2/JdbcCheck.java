@@ -29,7 +29,8 @@ public final class JdbcCheck {
       failure(() -> DriverManager.getConnection(url, "admin", "wrong"));
       try (Connection connection = DriverManager.getConnection(url, "admin", arguments[0]);
           Statement statement = connection.createStatement()) {
-        expect("[hello admin]", rows(statement.executeQuery("SELECT '${greeting}', current_user()")));
+        expect("[hello admin]",
+            rows(statement.executeQuery("SELECT '${greeting}', current_user()")));
         expect("[hive.local.time.zone=Asia/Tokyo]",
             rows(statement.executeQuery("SET hive.local.time.zone")));
         expect(25000, rows(statement.executeQuery("SELECT * FROM " + NUMBERS + " n")).size());
@@ -48,7 +49,7 @@ public final class JdbcCheck {
     expect(false, statement.execute("CREATE TABLE every (b BOOLEAN, y TINYINT, s SMALLINT, i INT, "
         + "l BIGINT, f FLOAT, d DOUBLE, m DECIMAL(7,2) COMMENT 'money', t STRING, v VARCHAR(9), "
         + "c CHAR(3), e DATE, w TIMESTAMP, a ARRAY<INT>, x BINARY) STORED AS ORC"));
-    statement.executeUpdate("INSERT INTO every SELECT true, 1, 2, 3, 4, 0.1, 2.5, 12.5, 'n\u00e9', "
+    statement.executeUpdate("INSERT INTO every SELECT true, 1, 2, 3, 4, 0.1, 2.5, 12.5, 'né', "
         + "'v', 'c', DATE '2020-01-02', TIMESTAMP '2020-01-02 03:04:05.123456789', array(1, 2), "
         + "unhex('00FF')");
     statement.executeUpdate("INSERT INTO every (i) VALUES (9)");
@@ -63,13 +64,13 @@ public final class JdbcCheck {
     for (int column = 1; column < columns.getColumnCount(); column++) {
       cells.add(result.getObject(column));
     }
-    expect("[true, 1, 2, 3, 4, 0.1, 2.5, 12.50, n\u00e9, v, c  , 2020-01-02, "
+    expect("[true, 1, 2, 3, 4, 0.1, 2.5, 12.50, né, v, c  , 2020-01-02, "
         + "2020-01-02 03:04:05.123456789, [1,2]]", cells);
     expect(-1, ((byte[]) result.getObject("x"))[1]);
     expect("[null null null 9" + " null".repeat(11) + "]", rows(result));
 
     try (PreparedStatement query = connection.prepareStatement("SELECT i FROM every WHERE t = ?")) {
-      query.setString(1, "n\u00e9");
+      query.setString(1, "né");
       expect("[3]", rows(query.executeQuery()));
     }
     try (Statement scrolling = connection.createStatement(
@@ -89,7 +90,8 @@ public final class JdbcCheck {
         + "REFERENCES shop.a_b (id) DISABLE)");
     statement.execute("CREATE VIEW shop.v AS SELECT id FROM shop.a_b");
 
-    expect("Apache Hive 4", server.getDatabaseProductName() + " " + server.getDatabaseMajorVersion());
+    expect("Apache Hive 4",
+        server.getDatabaseProductName() + " " + server.getDatabaseMajorVersion());
     expect("[]", rows(server.getCatalogs()));
     expect("[default, shop]", rows(server.getSchemas(), "TABLE_SCHEM"));
     expect("[TABLE, VIEW, MATERIALIZED_VIEW]", rows(server.getTableTypes()));
@@ -110,7 +112,8 @@ public final class JdbcCheck {
     expect(true, rows(server.getTypeInfo(), "TYPE_NAME", "PRECISION").contains("DECIMAL 38"));
   }
 
-  private static void checkControl(Connection connection, HiveStatement statement) throws Exception {
+  private static void checkControl(Connection connection, HiveStatement statement)
+      throws Exception {
     SQLException missing = failure(() -> statement.execute("SELECT * FROM nowhere"));
     expect("42S02 10001", missing.getSQLState() + " " + missing.getErrorCode());
 
@@ -118,16 +121,19 @@ public final class JdbcCheck {
     expect("[1]", rows(statement.getResultSet()));
     expect(true, statement.getQueryLog().get(0).contains("Executing command"));
 
+    HiveStatement endless = (HiveStatement) connection.createStatement();
     Thread canceller = new Thread(() -> {
       try {
-        Thread.sleep(700);
-        statement.cancel();
+        while (endless.getQueryLog().isEmpty()) {
+          Thread.sleep(50);
+        }
+        endless.cancel();
       } catch (InterruptedException | SQLException error) {
         throw new IllegalStateException(error);
       }
     });
     canceller.start();
-    expect("01000", failure(() -> statement.execute(ENDLESS)).getSQLState());
+    expect("01000", failure(() -> endless.execute(ENDLESS)).getSQLState());
     canceller.join();
     statement.setQueryTimeout(1);
     expect(true, failure(() -> statement.execute(ENDLESS)) instanceof SQLTimeoutException);

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness import SkepTest
 from installs import conda_prefix, maven_jars, spark_home
+
 from server import Server
 
 HERE = Path(__file__).resolve().parent

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from harness import SkepTest
 from installs import install_once, python_packages
+
 from server import Server
 
 HERE = Path(__file__).resolve().parent
@@ -86,7 +87,8 @@ class PyHive(ClientTest):
         with engine.connect() as connection:
             for statement in (
                 "CREATE DATABASE shop",
-                "CREATE TABLE shop.t (a INT, m DECIMAL(9,2), l ARRAY<INT>) PARTITIONED BY (p STRING)",
+                "CREATE TABLE shop.t (a INT, m DECIMAL(9,2), l ARRAY<INT>) "
+                "PARTITIONED BY (p STRING)",
                 "INSERT INTO shop.t SELECT 1, 2.5, array(3), 'x'",
             ):
                 connection.execute(sqlalchemy.text(statement))
@@ -136,7 +138,16 @@ class Impyla(ClientTest):
 
 class Dbt(ClientTest):
     def dbt(self, *arguments):
-        pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "-r", HERE / "dbt-hive.txt"]
+        pip = [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "-q",
+            "--no-deps",
+            "-r",
+            HERE / "dbt-hive.txt",
+        ]
         adapter = install_once(
             "python",
             HERE / "dbt-hive.txt",

@@ -64,7 +64,7 @@ hs2::GetTablesRequest random_request(std::mt19937& random, size_t longest) {
 }
 
 TEST(Transport, ReadsMessagesHoweverTheyAreCut) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): to be repeatable.
   for (int round = 0; round < 60; ++round) {
     const Framing framing = round % 2 ? Framing::Sasl : Framing::None;
     std::vector<hs2::GetTablesRequest> sent;
@@ -86,7 +86,7 @@ TEST(Transport, ReadsMessagesHoweverTheyAreCut) {
 }
 
 TEST(Transport, DamagedMessagesClaimNoMoreThanTheirSize) {
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): to be repeatable.
   int refused = 0;
   for (int round = 0; round < 3000; ++round) {
     Trickle stream(random);
@@ -134,11 +134,16 @@ std::unique_ptr<Socket> log_in(const Listener& listener, const std::string& pass
 
 TEST(Listener, FiltersCountsAndStops) {
   EXPECT_THROW(log_in(Listener({}, let_in_ann), "wrong"), Error);
-  EXPECT_THROW(log_in(Listener({.allowed = Networks(std::vector<std::string>{"127.0.0.2"})}, let_in_ann), "secret"), Error);
+  EXPECT_THROW(
+      log_in(Listener({.allowed = Networks(std::vector<std::string>{"127.0.0.2"})}, let_in_ann),
+             "secret"),
+      Error);
 
   std::unique_ptr<Socket> open;
   {
-    const Listener listener({.allowed = Networks(std::vector<std::string>{"127.0.0.1"}), .max_connections = 1}, let_in_ann);
+    const Listener listener(
+        {.allowed = Networks(std::vector<std::string>{"127.0.0.1"}), .max_connections = 1},
+        let_in_ann);
     open = log_in(listener, "secret");
     EXPECT_THROW(log_in(listener, "secret"), Error);
   }
