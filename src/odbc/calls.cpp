@@ -11,7 +11,8 @@ SQLRETURN SQLAllocHandle(SQLSMALLINT type, SQLHANDLE parent, SQLHANDLE* out) {
   }
   return call<Handle>(parent, [&](Handle&) {
     if (type == SQL_HANDLE_DESC) fail_with("HYC00", "descriptors of one's own are not supported");
-    *out = type == SQL_HANDLE_DBC ? to_handle(new Connection) : to_handle(&from_handle<Connection>(parent).add_statement());
+    *out = type == SQL_HANDLE_DBC ? to_handle(new Connection)
+                                  : to_handle(&from_handle<Connection>(parent).add_statement());
   });
 }
 
