@@ -11,6 +11,7 @@ from unittest import mock
 
 from installs import conda_prefix
 from loopback import LOOPBACK, free_port, serving
+
 from server import make_certificate
 
 HERE = Path(__file__).resolve().parent
@@ -42,8 +43,12 @@ class PostgreSql:
                 for path in (folder, key):
                     shutil.chown(path, "nobody")
             initdb = [prefix / "bin/initdb", "-D", "data", "-U", "admin", "--no-sync", "-E", "UTF8"]
-            subprocess.run([*initdb, "--no-locale"], check=True, stdout=subprocess.DEVNULL, **options)
-            rules = f"host all admin {LOOPBACK}/32 trust\nhost all all {LOOPBACK}/32 scram-sha-256\n"
+            subprocess.run(
+                [*initdb, "--no-locale"], check=True, stdout=subprocess.DEVNULL, **options
+            )
+            rules = (
+                f"host all admin {LOOPBACK}/32 trust\nhost all all {LOOPBACK}/32 scram-sha-256\n"
+            )
             (folder / "data/pg_hba.conf").write_text(rules)
             command = [prefix / "bin/postgres", "-D", "data", "-h", LOOPBACK, "-p", str(self.port)]
             command += ["-k", "", "-F", "--ssl=on", f"--ssl_cert_file={self.certificate}"]

@@ -3,8 +3,8 @@
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import SKEP, SkepTest
 from apache_metastore import write_site
+from harness import SKEP, SkepTest
 
 
 class SharedMetastoreTest(SkepTest):

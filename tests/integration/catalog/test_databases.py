@@ -12,8 +12,9 @@ from databases import PASSWORD, USER, MySql, PostgreSql
 from harness import ROOT, SKEP
 from loopback import LOOPBACK, free_port
 from relay import Relay
-from server import make_certificate
 from shared_homes import SharedMetastoreTest
+
+from server import make_certificate
 
 URL = "javax.jdo.option.ConnectionURL"
 NUMBERS = itertools.count()
@@ -57,7 +58,11 @@ class Cases:
 
     def test_the_catalogs_own_tests(self):
         """One of them has 200 sessions, on a server that takes 60 connections."""
-        command = [Path(SKEP).with_name("catalog_test"), "--gtest_filter=Stored.*", "--gtest_brief=1"]
+        command = [
+            Path(SKEP).with_name("catalog_test"),
+            "--gtest_filter=Stored.*",
+            "--gtest_brief=1",
+        ]
         subprocess.run(command, env={"SKEP_TEST_JDBC_URL": self.signed_url()}, check=True)
 
     def test_sql_files(self):
@@ -103,7 +108,9 @@ class Cases:
         def trusting(certificate):
             return "--hiveconf", f"{URL}={self.url(self.server.verified_tls.format(certificate))}"
 
-        self.assertEqual(self.rows("SHOW DATABASES", *trusting(self.server.certificate)), ["default"])
+        self.assertEqual(
+            self.rows("SHOW DATABASES", *trusting(self.server.certificate)), ["default"]
+        )
         other = make_certificate(self.folder)[0]
         self.assertIn("certificate", self.error("SHOW DATABASES", *trusting(other)))
 
@@ -148,7 +155,9 @@ class Cases:
         self.kill_at(relay, ["INTO skep_commits", "COMMIT"], *overwrite, deliver=True)
         self.assertEqual(self.rows_from("other", READ), ["3"])
         self.assertEqual(self.rows(READ), ["3"])
-        self.assertEqual(self.server.sql(self.database, "SELECT count(*) FROM skep_journals"), ["0"])
+        self.assertEqual(
+            self.server.sql(self.database, "SELECT count(*) FROM skep_journals"), ["0"]
+        )
 
     def test_a_home_that_does_not_see_the_files_leaves_their_journal(self):
         self.rows(TWO_FILES)

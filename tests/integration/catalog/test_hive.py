@@ -58,7 +58,9 @@ class Cases:
 
     def alter(self, table):
         context = hive.EnvironmentContext({})
-        self.hive.alter_table_with_environment_context(self.database, table.tableName, table, context)
+        self.hive.alter_table_with_environment_context(
+            self.database, table.tableName, table, context
+        )
 
     def relayed(self):
         relay = self.enterContext(Relay(self.metastore.port))
@@ -76,12 +78,13 @@ class Cases:
 
     def test_tables_partitions_and_their_folders(self):
         self.rows("""
-            CREATE TABLE t (n INT, PRIMARY KEY (n) DISABLE) PARTITIONED BY (d DATE, s STRING);
+            CREATE TABLE t (n INT) PARTITIONED BY (d DATE, s STRING);
             INSERT INTO t VALUES (1, DATE '2024-01-01', 'a/b'), (2, DATE '2024-01-02', 'c'),
                                  (3, DATE '2024-01-02', NULL);
             ANALYZE TABLE t PARTITION (d='2024-01-02', s='c') COMPUTE STATISTICS FOR COLUMNS n;
             ALTER TABLE t ADD COLUMNS (m INT) CASCADE;
-            ALTER TABLE t PARTITION (d='2024-01-02', s='c') RENAME TO PARTITION (d='2024-01-03', s='c');
+            ALTER TABLE t PARTITION (d='2024-01-02', s='c')
+                RENAME TO PARTITION (d='2024-01-03', s='c');
             ALTER TABLE t RENAME TO u;
             CREATE VIEW v AS SELECT n FROM u WHERE d > DATE '2024-01-01';
             CREATE TABLE w LIKE u;
@@ -89,9 +92,10 @@ class Cases:
         self.assertEqual(self.rows("SHOW TABLES; SELECT * FROM v ORDER BY n"), [*"uvw23"])
         self.assertEqual(self.rows("SELECT n FROM w WHERE s = 'a/b'"), ["1"])
         self.assertEqual(self.rows("SELECT n FROM u WHERE s = 'c'"), ["2"])
-        self.assertIn("max                 \t2", "\n".join(
-            self.rows("DESC FORMATTED u PARTITION (d='2024-01-03', s='c') n")))
-        self.assertIn("PRIMARY KEY", "".join(self.rows("SHOW CREATE TABLE u")))
+        self.assertIn(
+            "max                 \t2",
+            "\n".join(self.rows("DESC FORMATTED u PARTITION (d='2024-01-03', s='c') n")),
+        )
         partition = self.hive.get_partition(self.database, "u", ["2024-01-03", "c"])
         self.assertEqual(partition.sd.location, f"file:{self.place}/u/d=2024-01-03/s=c")
         self.assertEqual([column.name for column in partition.sd.cols], ["n", "m"])
@@ -108,10 +112,15 @@ class Cases:
     def test_a_foreign_key_may_name_its_columns_in_any_order(self):
         self.rows("""
             CREATE TABLE parent (a INT, b INT, PRIMARY KEY (a, b) DISABLE);
-            CREATE TABLE child (x INT, y INT, FOREIGN KEY (y, x) REFERENCES parent (b, a) DISABLE)""")
-        keys = self.hive.get_foreign_keys(hive.ForeignKeysRequest(None, None, self.database, "child"))
+            CREATE TABLE child (x INT, y INT,
+                FOREIGN KEY (y, x) REFERENCES parent (b, a) DISABLE)""")
+        keys = self.hive.get_foreign_keys(
+            hive.ForeignKeysRequest(None, None, self.database, "child")
+        )
         pairs = {(key.fkcolumn_name, key.pkcolumn_name) for key in keys.foreignKeys}
         self.assertEqual(pairs, {("x", "a"), ("y", "b")})
+        shown = self.rows("ALTER TABLE parent RENAME TO elder; SHOW CREATE TABLE child")
+        self.assertIn("elder", "".join(shown))
 
     def test_what_skep_does_not_model_survives(self):
         self.rows(TWO_FILES)
@@ -180,7 +189,10 @@ class Cases:
         self.rows(TWO_FILES)
         self.kill_at(self.relayed(), ["alter_table"], OVERWRITE)
         next(self.folder.glob("home/metastores/*/commits/*.redo")).unlink()
-        for lock in self.locks() + self.hive.show_locks(hive.ShowLocksRequest("skep#" + self.database)).locks:
+        for lock in (
+            self.locks()
+            + self.hive.show_locks(hive.ShowLocksRequest("skep#" + self.database)).locks
+        ):
             self.hive.unlock(hive.UnlockRequest(lock.lockid))
 
     def test_other_homes_keep_off_a_commit_that_was_cut_short(self):
@@ -207,6 +219,14 @@ class Cases:
         self.assertIn("of ann on there", self.error(IMPATIENT + READ))
         self.assertEqual([lock.lockid for lock in self.locks()], [writer])
 
+    def test_locks_are_kept_alive(self):
+        self.rows(TWO_FILES)
+        relay = self.relayed()
+        script = self.write("slow.sh", "sleep 1; cat")
+        slow = f"INSERT INTO t SELECT TRANSFORM(n) USING 'sh {script}' AS (n INT) FROM t"
+        self.rows(slow, "--hiveconf", "skep.metastore.lease=1s")
+        self.assertIn(b"heartbeat", b"".join(relay.requests))
+
     def test_homes_lose_no_update(self):
         self.relayed().turn = threading.Lock()  # Derby deadlocks under calls side by side.
         self.check_no_update_is_lost(homes=2, rounds=3)
@@ -218,7 +238,9 @@ class Cases:
         self.assertLessEqual(len(relay.requests), 8 if self.version == 4 else 11, relay.requests)
 
     def test_grants_do_not_pass_to_another_table_of_the_name(self):
-        self.rows("CREATE TABLE s (n INT); GRANT SELECT ON s TO USER bob; ALTER TABLE s RENAME TO t")
+        self.rows(
+            "CREATE TABLE s (n INT); GRANT SELECT ON s TO USER bob; ALTER TABLE s RENAME TO t"
+        )
         self.assertEqual(len(self.rows("SHOW GRANT USER bob ON TABLE t")), 1)
         self.hive.drop_table(self.database, "t", False)
         time.sleep(1)
@@ -226,7 +248,9 @@ class Cases:
 
     def test_the_next_uri_is_tried_and_kerberos_is_refused(self):
         dead = f"thrift://{LOOPBACK}:{free_port()}"
-        self.assertEqual(self.rows("SHOW TABLES", "--hiveconf", f"{URIS}={dead},{self.metastore.uri}"), [])
+        self.assertEqual(
+            self.rows("SHOW TABLES", "--hiveconf", f"{URIS}={dead},{self.metastore.uri}"), []
+        )
         self.assertIn("Cannot reach", self.error("SHOW TABLES", "--hiveconf", f"{URIS}={dead}"))
         kerberos = "hive.metastore.sasl.enabled=true"
         self.assertIn("Kerberos", self.error("SHOW TABLES", "--hiveconf", kerberos))

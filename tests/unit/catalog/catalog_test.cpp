@@ -95,9 +95,11 @@ TEST_F(Stored, ObjectsComeBackByteForByte) {
 TEST_F(Stored, NamesCompareAsBytes) {
   const TablePtr table = create("t", {{"p", TypeKind::String}});
   const Names sorted{"A", "B", "a", "a ", "e", "\xc3\xa9"};
-  for (const std::string& value : sorted) catalog->add_partitions(*table, {{partition(*table, {value})}});
+  for (const std::string& value : sorted)
+    catalog->add_partitions(*table, {{partition(*table, {value})}});
   Names found;
-  for (const PartitionValues& values : catalog->partition_values(*table, {})) found.push_back(values[0]);
+  for (const PartitionValues& values : catalog->partition_values(*table, {}))
+    found.push_back(values[0]);
   EXPECT_EQ(found, sorted);
   for (const std::string& value : sorted) {
     EXPECT_EQ(catalog->partition_values(*table, {KeyFilter::equal(0, value)}).size(), 1U);
@@ -111,7 +113,8 @@ TEST_F(Stored, LongKeysAreKeptWholeOrRefused) {
   std::mt19937 random(1);  // So that it does not compress.
   std::string stem;
   while (stem.size() < 1900) stem += static_cast<char>('a' + random() % 26);
-  catalog->add_partitions(*table, {{partition(*table, {stem + "a"}), partition(*table, {stem + "b"})}});
+  catalog->add_partitions(*table,
+                          {{partition(*table, {stem + "a"}), partition(*table, {stem + "b"})}});
   EXPECT_EQ(catalog->partition_values(*table, {{.key = 0, .min = stem + "b"}}),
             std::vector<PartitionValues>{{stem + "b"}});
   EXPECT_ERROR(catalog->add_partitions(*table, {{partition(*table, {stem + stem})}}),
@@ -128,7 +131,8 @@ TEST_F(Stored, FiltersFindWhatAScanWould) {
   std::vector<Partition> all;
   for (const std::string& d : texts[0]) {
     for (const std::string& n : texts[1]) {
-      for (const std::string& s : std::span(texts[2]).subspan(1)) all.push_back(partition(*table, {d, n, s}));
+      for (const std::string& s : std::span(texts[2]).subspan(1))
+        all.push_back(partition(*table, {d, n, s}));
     }
   }
   catalog->add_partitions(*table, all);
@@ -150,7 +154,8 @@ TEST_F(Stored, FiltersFindWhatAScanWould) {
           {.key = key, .min = text()},
           {.key = key, .min = text(), .max = text()},
           {.key = key, .numbers = std::vector<NumberRange>{{point, point}}},
-          {.key = key, .numbers = std::vector<NumberRange>{{.max = number()}, {number(), number()}}}};
+          {.key = key,
+           .numbers = std::vector<NumberRange>{{.max = number()}, {number(), number()}}}};
       if (random() % 3 != 0) filter.push_back(choices[random() % (key < 2 ? 6 : 4)]);
     }
     std::vector<PartitionValues> expected = stored;
@@ -167,8 +172,9 @@ TEST_F(Stored, AFailedTransactionChangesNothing) {
     catalog->add_partitions(*table, {{partition(*table, {"2"}), partition(*table, {"1"})}});
   }),
                "Partition p=1 of");
-  EXPECT_ERROR(catalog->add_partitions(*table, {{partition(*table, {"3"}), partition(*table, {"3"})}}),
-               "already exists");
+  EXPECT_ERROR(
+      catalog->add_partitions(*table, {{partition(*table, {"3"}), partition(*table, {"3"})}}),
+      "already exists");
   EXPECT_EQ(catalog->tables(database).size(), 1U);
   EXPECT_EQ(catalog->partitions(*table).size(), 1U);
 }
@@ -213,8 +219,8 @@ TEST_F(Stored, GrantsFollowTheirObjects) {
 }
 
 TEST_F(Stored, FunctionsGoWithTheirDatabase) {
-  const Function function{database, "f", "a.B", "ann", "USER", 9,
-                          {{FunctionResource::Kind::Archive, "file:/x.zip"}}};
+  const Function function{
+      database, "f", "a.B", "ann", "USER", 9, {{FunctionResource::Kind::Archive, "file:/x.zip"}}};
   catalog->create_function(function);
   EXPECT_ERROR(catalog->create_function(function), "already exists");
   EXPECT_EQ(encode(catalog->functions(database).at(0)), encode(function));

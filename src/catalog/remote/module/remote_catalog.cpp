@@ -385,8 +385,8 @@ class RemoteCatalog final : public HiveMetastore {
     return change;
   }
 
-  /// The service files a partition's statistics under its table's name, and does not always follow a
-  /// rename. So they are taken out before it, and put back afterwards.
+  /// The service files a partition's statistics under its table's name, and does not always follow
+  /// a rename. So they are taken out before it, and put back afterwards.
   void carry_statistics(TableChange& change) {
     if (!change.before || !change.before->is_partitioned()) return;
     const Table& table = *change.before;

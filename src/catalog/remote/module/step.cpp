@@ -148,7 +148,8 @@ bool is_table_done(Client& client, const Step& step) {
 void follow_parents_order(Client& client, Constraint& foreign) {
   const Table parent{.database = foreign.parent_database, .name = foreign.parent_table};
   for (const Constraint& key : fetch_constraints(client, parent)) {
-    const bool is_key = key.kind == ConstraintKind::PrimaryKey || key.kind == ConstraintKind::Unique;
+    const bool is_key =
+        key.kind == ConstraintKind::PrimaryKey || key.kind == ConstraintKind::Unique;
     if (!is_key || !std::ranges::is_permutation(key.columns, foreign.parent_columns)) continue;
     Strings columns;
     for (const std::string& column : key.columns) {
