@@ -110,7 +110,8 @@ TEST_F(Stored, NamesCompareAsBytes) {
 
 TEST_F(Stored, LongKeysAreKeptWholeOrRefused) {
   const TablePtr table = create("t", {{"p", TypeKind::String}});
-  std::mt19937 random(1);  // So that it does not compress.
+  // So that it does not compress.
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   std::string stem;
   while (stem.size() < 1900) stem += static_cast<char>('a' + random() % 26);
   catalog->add_partitions(*table,
@@ -141,7 +142,7 @@ TEST_F(Stored, FiltersFindWhatAScanWould) {
   const std::vector<PartitionValues> stored = catalog->partition_values(*table, {});
   ASSERT_EQ(stored.size(), all.size() - 2);
 
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 300; ++round) {
     PartitionFilter filter;
     for (size_t key = 0; key < texts.size(); ++key) {

@@ -212,6 +212,7 @@ void run_partitions(Client& client, const Step& step) {
     return;
   }
   std::vector<idl::Partition> partitions;
+  partitions.reserve(step.after.size());
   for (const std::string& encoded : step.after) {
     partitions.push_back(hive::to_wire(table, decode<Partition>(encoded)));
   }
