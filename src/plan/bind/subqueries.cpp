@@ -30,6 +30,27 @@ bool aggregates_all_rows(const Plan& plan) {
   return plan.as<Aggregate>() && plan.as<Aggregate>()->keys.empty();
 }
 
+/// The engine runs the input of such a node by itself, once.
+bool runs_apart(const Plan& plan) {
+  const auto* generate = plan.as<Generate>();
+  const Call* call = generate ? generate->rows->as<Call>() : nullptr;
+  return plan.as<Transform>() || (call && call->function->has_final_rows);
+}
+
+void refuse_outer_columns(const Plan& plan) {
+  ColumnSet own;
+  for_each_node(plan, [&](const Plan& node) { own.merge(output_ids(node)); });
+  for_each_node(plan, [&](const Plan& node) {
+    Plan copy{node.node};
+    for_each_expression(copy, [&](ExprPtr& expression) {
+      if (refers_only_to(expression, own)) return;
+      unsupported(
+          "In a subquery, the enclosing query's columns are not supported below TRANSFORM or a "
+          "Java table function that has a close method; compare them with its output instead");
+    });
+  });
+}
+
 }  // namespace
 
 PlanPtr ExprBinder::subquery_plan(const sql::Expr& syntax, std::optional<size_t> columns) {
@@ -38,6 +59,9 @@ PlanPtr ExprBinder::subquery_plan(const sql::Expr& syntax, std::optional<size_t>
   inner.outer = this;
   inner.sees_outer = true;
   PlanPtr plan = bind_query(*syntax.query, inner).plan;
+  for_each_node(*plan, [](const Plan& node) {
+    if (runs_apart(node)) refuse_outer_columns(node);
+  });
   if (columns && plan->output.size() != *columns) {
     fail_at(syntax.query->offset, "This subquery must select {} column{}, not {}", *columns,
             *columns == 1 ? "" : "s", plan->output.size());
