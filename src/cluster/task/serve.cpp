@@ -31,12 +31,14 @@ void remove_folder(const std::string& folder) {
   fs::remove_all(folder, ignored);
 }
 
-/// Nobody wants the result once the adapter has gone.
-void exit_on_hangup(int input, const std::string& folder) {
-  std::thread([input, folder] {
+/// Nobody wants the result once the adapter has gone. Cancelling first ends the task's scripts.
+void exit_on_hangup(int input, const std::shared_ptr<TaskProcess>& process) {
+  std::thread([input, folder = process->folder, running = std::weak_ptr(process)] {
     pollfd hangup{.fd = input, .events = POLLRDHUP};
     while (poll(&hangup, 1, -1) < 0) {
     }
+    if (const auto task = running.lock()) task->progress.cancelled = true;
+    std::this_thread::sleep_for(std::chrono::seconds(1));
     remove_folder(folder);
     _exit(0);
   }).detach();
@@ -77,13 +79,13 @@ int serve_tasks(const std::string& scratch_folder) {
   const int input = take_stream(STDIN_FILENO, nothing.get());
   const int output = take_stream(STDOUT_FILENO, STDERR_FILENO);
   const std::string folder = fs::absolute(scratch_folder) / ("skep-task-" + unique_name());
-  exit_on_hangup(input, folder);
 
   int status = 0;
   {
-    TaskProcess process{folder};
+    const auto process = std::make_shared<TaskProcess>(folder);
+    exit_on_hangup(input, process);
     while (status == 0) {
-      const std::optional<Frame> reply = serve_one(process, input, output);
+      const std::optional<Frame> reply = serve_one(*process, input, output);
       if (!reply) break;
       const bool sent = write_frame(output, reply->kind, reply->tag, reply->bytes);
       status = sent && reply->kind == FrameKind::Result ? 0 : 1;
