@@ -40,7 +40,7 @@ class Session:
         )
 
     def send(self, sql):
-        print(f"{sql.rstrip('; \n')};\nSELECT 'end of rows';", file=self.process.stdin, flush=True)
+        print(sql.rstrip("; \n") + ";\nSELECT 'end of rows';", file=self.process.stdin, flush=True)
 
     def has_answered(self):
         return select.select([self.process.stdout], [], [], 0)[0]
@@ -129,7 +129,8 @@ class Tables:
         subprocess.run([generator, "-s", "0.01", "--output-dir", cls.folder], check=True)
         for table in TPCH:
             faults = cls.run_locally(f"""
-                CREATE TABLE {table} ({COLUMNS[table]}) ROW FORMAT DELIMITED FIELDS TERMINATED BY '|';
+                CREATE TABLE {table} ({COLUMNS[table]})
+                  ROW FORMAT DELIMITED FIELDS TERMINATED BY '|';
                 LOAD DATA LOCAL INPATH '{cls.folder}/{table}.tbl' INTO TABLE {table}""")
             assert not faults, faults
 
@@ -202,7 +203,9 @@ class ClusterCases(Tables):
 
     def test_killed_container_gives_rows_once(self):
         self.session.send(f"INSERT INTO {self.table} {self.gate.over(self.gated_rows)}")
-        os.kill(ancestor(self.gate.await_visitor(self.session), self.container_class), signal.SIGKILL)
+        os.kill(
+            ancestor(self.gate.await_visitor(self.session), self.container_class), signal.SIGKILL
+        )
         self.gate.open()
         self.assertEqual(self.session.receive(), [])
         self.assertGreater(len(self.gate.visitors()), 2)

@@ -25,7 +25,8 @@ class MapReduceTest(ClusterCases, unittest.TestCase):
 
     def test_shuffle_into_hdfs_and_scan_it(self):
         self.use("skep.cluster.force", "true")
-        rows = "SELECT l_returnflag f, l_partkey k, count(*) n FROM lineitem GROUP BY l_returnflag, l_partkey"
+        rows = "SELECT l_returnflag f, l_partkey k, count(*) n FROM lineitem"
+        rows += " GROUP BY l_returnflag, l_partkey"
         root = ElementTree.parse(self.folder / "conf/core-site.xml").findtext("*/value")
         create = f"CREATE TABLE remote STORED AS ORC LOCATION '{root}/remote' AS {rows}"
         self.assertEqual(self.session.run(create), [])

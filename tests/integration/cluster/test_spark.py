@@ -65,7 +65,9 @@ class OtherSparksTest(Tables, unittest.TestCase):
         self.assertIn("skep.cluster=tez names no cluster", self.launch_error("tez"))
 
     def test_old_settings_need_no_spark(self):
-        script = "SET hive.execution.engine=spark; SET spark.master=yarn; SELECT count(*) FROM region"
+        script = (
+            "SET hive.execution.engine=spark; SET spark.master=yarn; SELECT count(*) FROM region"
+        )
         self.assertEqual(self.run_locally(script), ["5"])
 
 

@@ -159,7 +159,8 @@ public final class MapReduceBackend implements Backend {
   }
 
   private void follow(JobID job, Stage stage, Path folder, Watcher watcher) throws Exception {
-    ApplicationId id = ApplicationId.newInstance(Long.parseLong(job.getJtIdentifier()), job.getId());
+    ApplicationId id =
+        ApplicationId.newInstance(Long.parseLong(job.getJtIdentifier()), job.getId());
     FinalApplicationStatus status = FinalApplicationStatus.UNDEFINED;
     try {
       for (long since = System.nanoTime(); !watcher.isStopped(); Thread.sleep(LOOK_MILLIS)) {
@@ -173,7 +174,8 @@ public final class MapReduceBackend implements Backend {
           throw new IOException(id + " ended as " + status + ": " + report.getDiagnostics());
         } else if (report.getYarnApplicationState() == YarnApplicationState.RUNNING) {
           since = System.nanoTime();
-          double done = Math.max(0, Math.min(1, (report.getProgress() - SETUP_SHARE) / TASKS_SHARE));
+          double share = (report.getProgress() - SETUP_SHARE) / TASKS_SHARE;
+          double done = Math.max(0, Math.min(1, share));
           watcher.progress((int) Math.round(done * stage.tasks.size()));
         } else if (launch.isOverdue(since)) {
           throw new IOException(
