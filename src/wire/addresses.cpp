@@ -59,11 +59,11 @@ bool Networks::contains(const std::string& numeric_address) const {
   const auto address = parse_address(numeric_address);
   if (!address) return false;
   return std::ranges::any_of(networks_, [&](const Network& network) {
-           for (unsigned bit = 0; bit < network.bits; ++bit) {
-             if (((*address)[bit / 8] ^ network.address[bit / 8]) & (0x80 >> bit % 8)) return false;
-           }
-           return true;
-         });
+    for (unsigned bit = 0; bit < network.bits; ++bit) {
+      if (((*address)[bit / 8] ^ network.address[bit / 8]) & (0x80 >> bit % 8)) return false;
+    }
+    return true;
+  });
 }
 
 }  // namespace skep::wire
