@@ -191,7 +191,8 @@ class SinkWorker final : public Consumer::Worker {
     std::string key, previous;
     size_t run = 0;
     for (size_t row = 0; row < batch.rows; ++row) {
-      const int bucket = routing_.first_bucket + bucket_of_hash(hashes_[row], std::max(routing_.buckets, 1));
+      const int bucket =
+          routing_.first_bucket + bucket_of_hash(hashes_[row], std::max(routing_.buckets, 1));
       key.assign(reinterpret_cast<const char*>(&bucket), sizeof bucket);
       for (const ColumnView& column : keys) {
         const std::string_view value = partition_value(column, row);

@@ -30,12 +30,14 @@ PlanPtr mark(const PlanPtr& plan, const ColumnSet& own, const ColumnSet& others)
 PlanPtr apply_hints(const Relation& from, std::span<const sql::Hint> hints) {
   PlanPtr plan = from.plan;
   for (const sql::Hint& hint : hints) {
-    if (hint.name != "mapjoin" && hint.name != "broadcast" && hint.name != "broadcastjoin") continue;
+    if (hint.name != "mapjoin" && hint.name != "broadcast" && hint.name != "broadcastjoin")
+      continue;
     for (const std::string& table : hint.args) {
       ColumnSet own;
       ColumnSet others;
       for (const Named& column : from.scope.columns()) {
-        if (!column.table.empty()) add_references(column.value, column.table == table ? own : others);
+        if (!column.table.empty())
+          add_references(column.value, column.table == table ? own : others);
       }
       if (!others.empty()) plan = mark(plan, own, others);
     }

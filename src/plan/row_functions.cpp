@@ -69,7 +69,7 @@ std::string unescape(std::string_view text) {
 }
 
 template <class Text>
-RowBody unless_null(Text text) {
+RowBody unless_null(const Text& text) {
   return [text](Row row) { return row[0].is_null() ? Value() : Value::of_bytes(text(row[0])); };
 }
 

@@ -128,9 +128,10 @@ ExprPtr ExprBuilder::call(std::string_view name, Exprs arguments) {
 ExprPtr ExprBuilder::call(functions::BoundScalar function, Exprs arguments, OriginPtr origin) {
   cast_each(arguments, function.parameters);
   Type result = function.result;
-  return fold({std::move(result),
-               Call{std::make_shared<functions::BoundScalar>(std::move(function)), std::move(origin)},
-               std::move(arguments)});
+  return fold(
+      {std::move(result),
+       Call{std::make_shared<functions::BoundScalar>(std::move(function)), std::move(origin)},
+       std::move(arguments)});
 }
 
 AggregateCall ExprBuilder::aggregate(std::string_view name, Exprs arguments) {

@@ -45,6 +45,7 @@ static void transfer_call(Archive& archive, plan::Call& call, const plan::Expr& 
   archive(name, call.origin);
   if (call.origin && call.origin->kind == plan::Origin::Kind::TupleSearch) {
     std::vector<Type> types;
+    types.reserve(expression.arguments.size());
     for (const plan::ExprPtr& argument : expression.arguments) types.push_back(argument->type);
     transfer_rows(archive, const_cast<plan::Origin&>(*call.origin).members, types);
   }

@@ -2,8 +2,6 @@
 
 // Aggregates' states as bytes, for another process that runs the same program.
 
-#include <cstring>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,7 +40,7 @@ class StateReader {
   template <class T>
     requires std::is_trivially_copyable_v<T>
   void take(T& value) {
-    std::memcpy(static_cast<void*>(&value), next(sizeof value).data(), sizeof value);
+    next(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   }
 
   std::string_view take_text() {
@@ -55,7 +53,7 @@ class StateReader {
   void take_all(std::vector<T>& values) {
     const std::string_view bytes = take_text();
     values.resize(bytes.size() / sizeof(T));
-    std::copy_n(bytes.data(), values.size() * sizeof(T), reinterpret_cast<char*>(values.data()));
+    bytes.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(T));
   }
 
  private:
