@@ -172,6 +172,8 @@ struct Binary {
   std::string bytes;
 };
 
+// Hidden, so that the loader shares nothing between two builds of a plug-in.
+#pragma GCC visibility push(hidden)
 namespace detail {
 
 inline void require(int room) {
@@ -348,8 +350,12 @@ struct Type<std::tuple<Fields...>> {
     return text + ">";
   }
   static std::tuple<Fields...> read(const SkepColumn& column, size_t row) {
-    const SkepColumn* child = column.children;
-    return std::tuple<Fields...>{read_part<Fields>(*child++, row)...};
+    return read(std::index_sequence_for<Fields...>(), column, row);
+  }
+  template <size_t... kIndex>
+  static std::tuple<Fields...> read(std::index_sequence<kIndex...>, const SkepColumn& column,
+                                    size_t row) {
+    return {read_part<Fields>(column.children[kIndex], row)...};
   }
   static void write(const Output& out, size_t row, const std::tuple<Fields...>& fields) {
     size_t index = 0;
@@ -536,6 +542,7 @@ struct Aggregate {
 };
 
 }  // namespace detail
+#pragma GCC visibility pop
 
 // A plug-in's functions. A body may throw, which fails the statement with the exception's message.
 class Plugin {

@@ -9,6 +9,8 @@ endfunction()
 skep_test_plugin(zodiac ${PROJECT_SOURCE_DIR}/examples/zodiac/zodiac.cpp 20)
 skep_test_plugin(sample sample.cpp 17)
 skep_test_plugin(other_version other_version.cpp 17)
+# So that the benchmark's stays linted and in step with the header.
+skep_test_plugin(twins ${PROJECT_SOURCE_DIR}/bench/scenarios/udf_code/twins.cpp 17)
 
 add_test(NAME plugins COMMAND skep test ${CMAKE_CURRENT_SOURCE_DIR})
 add_test(NAME plugins.cluster

@@ -24,8 +24,9 @@ struct Sum {
 }  // namespace
 
 SKEP_PLUGIN(plugin) {
-  plugin.scalar("ascii", "",
-                [](std::string_view text) noexcept -> int32_t { return text.empty() ? 0 : text[0]; });
+  plugin.scalar("ascii", "", [](std::string_view text) noexcept -> int32_t {
+    return text.empty() ? 0 : text[0];
+  });
   plugin.scalar("concat", "",
                 [both = std::string()](std::string_view a, std::string_view b) mutable {
                   return std::string_view(both.assign(a).append(b));

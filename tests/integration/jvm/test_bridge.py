@@ -59,7 +59,7 @@ class BridgeTest(SkepTest):
         self.skep("test", examples / "zodiac", examples / "key_value_log")
 
     def test_tasks_get_the_jar_and_pass_states_on(self):
-        statements = f"""
+        statements = """
             CREATE TABLE t ROW FORMAT SERDE 'sample.Formats$Longs' STORED AS SEQUENCEFILE;
             INSERT INTO t VALUES (1), (22), (333), (4444);
             CREATE FUNCTION longest AS 'sample.Functions$Longest';
