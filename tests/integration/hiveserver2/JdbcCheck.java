@@ -33,7 +33,9 @@ public final class JdbcCheck {
             rows(statement.executeQuery("SELECT '${greeting}', current_user()")));
         expect("[hive.local.time.zone=Asia/Tokyo]",
             rows(statement.executeQuery("SET hive.local.time.zone")));
-        expect(25000, rows(statement.executeQuery("SELECT * FROM " + NUMBERS + " n")).size());
+        statement.setFetchSize(100); // Few rows, since Hive 2.3's driver makes a call for each.
+        expect(250,
+            rows(statement.executeQuery("SELECT * FROM " + NUMBERS + " n LIMIT 250")).size());
         if (i == 1) {
           checkValues(connection, statement);
           checkMetadata(connection.getMetaData(), statement);
