@@ -7,6 +7,7 @@
 #include "common/error.h"
 #include "common/module.h"
 #include "common/secrets.h"
+#include "jvm/machine.h"
 
 namespace skep::cluster {
 namespace {
@@ -73,6 +74,29 @@ std::string bundle_folder(const Settings& settings, const std::string& scratch_f
   return scratch_folder;
 }
 
+/// What users' classes need on a node. Of an installed Hive that is hive-exec, as in its own jobs.
+std::vector<std::string> hive_jars(const Settings& settings) {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string(value ? value : "");
+  };
+  std::vector<std::string> jars;
+  const auto add = [&](std::string_view list, std::string_view prefix) {
+    for (const fs::path jar : jvm::expand_jar_list(list)) {
+      if (fs::is_regular_file(jar) && jar.filename().string().starts_with(prefix)) {
+        jars.push_back(jar);
+      }
+    }
+  };
+  add(settings.find("skep.java.classpath").value_or(""), "");
+  if (const std::string home = variable("HIVE_HOME"); !home.empty()) {
+    add(home + "/lib", "hive-exec");
+    add(home + "/auxlib", "");
+  }
+  add(variable("HIVE_AUX_JARS_PATH"), "");
+  return jars;
+}
+
 }  // namespace
 
 Properties cluster_settings(const Settings& settings) {
@@ -117,6 +141,9 @@ std::unique_ptr<Runner> launch(const Settings& settings, const std::string& scra
   start.view(jar).text(fs::read_symlink("/proc/self/exe"));
   start.text(bundle_folder(settings, scratch_folder)).number(settings.bytes(kTaskMemory));
   start.number(settings.integer(kTaskThreads)).number(settings.milliseconds(kWaitTimeout));
+  const std::vector<std::string> for_nodes = hive_jars(settings);
+  start.number(for_nodes.size());
+  for (const std::string& path : for_nodes) start.view(path);
 
   storage::JavaProcess::Launch java{.arguments = {log, jar}};
   const Properties passed = cluster_settings(settings);

@@ -233,4 +233,7 @@ class ClusterCases(Tables):
         self.assertEqual(self.run_locally(f"SELECT * FROM {self.table}"), ["1\t2"])
 
         search = ["grep", "-rlF", "--exclude=*.so*", "--exclude=*.zip", SECRET, self.folder]
-        self.assertEqual(subprocess.run(search, capture_output=True, check=False).stdout, b"")
+        wait_until(  # YARN deletes a container's credentials just after it ends.
+            lambda: not subprocess.run(search, capture_output=True, check=False).stdout,
+            "no file holds the secret",
+        )

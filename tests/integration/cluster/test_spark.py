@@ -1,9 +1,14 @@
 import contextlib
+import sys
 import unittest
 
 from cluster_cases import HERE, QUERIES, SECRET, ClusterCases, Session, Tables
+from harness import ROOT
 from installs import python_packages, spark_home
 from spark_cluster import free_port, spark_cluster, spark_environment
+
+sys.path.append(str(HERE.parent / "jvm"))
+from hives import build_jar, hive_jars
 
 QUIET = {"spark.ui.enabled": "false"}
 
@@ -19,6 +24,7 @@ class StandaloneTest(ClusterCases, unittest.TestCase):
         home = spark_home()
         cls.make_tables()
         cls.env |= spark_environment(home) | {"SPARK_LOCAL_DIRS": str(cls.folder)}
+        cls.env["HIVE_AUX_JARS_PATH"] = str(hive_jars("4.1"))  # The workers have none.
         cls.settings = QUIET | {
             "skep.cluster": cls.enterClassContext(spark_cluster(home, cls.folder)),
             "spark.cores.max": 2,
@@ -29,6 +35,14 @@ class StandaloneTest(ClusterCases, unittest.TestCase):
             "spark.my.password": SECRET,
             "skep.cluster.force": "true",
         }
+
+    def test_java_function(self):
+        jar = self.folder / "zodiac.jar"
+        build_jar(jar, [ROOT / "examples/zodiac/Zodiac.java"], hive_jars("4.1"))
+        script = f"""
+            ADD JAR {jar}; CREATE TEMPORARY FUNCTION zodiac AS 'example.Zodiac';
+            SELECT count(DISTINCT zodiac(o_orderdate)) FROM orders; DELETE JAR {jar}"""
+        self.assertEqual(self.session.run(script), ["12"])
 
     def test_tpch(self):
         self.check_queries(self.session, QUERIES)

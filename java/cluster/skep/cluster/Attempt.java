@@ -66,6 +66,10 @@ final class Attempt implements Closeable {
     Map<String, String> environment = builder.environment();
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("HADOOP_CLASSPATH", System.getProperty("java.class.path"));
+    File hiveJars = new File(home, Bundle.HIVE_JARS);
+    if (hiveJars.exists()) {
+      environment.put("HIVE_AUX_JARS_PATH", hiveJars.getPath());
+    }
     if (!UserGroupInformation.isSecurityEnabled()) {
       environment.put("HADOOP_USER_NAME", UserGroupInformation.getCurrentUser().getShortUserName());
     }

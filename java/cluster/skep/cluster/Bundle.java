@@ -27,6 +27,8 @@ import java.util.zip.ZipOutputStream;
 /** A zip file of the program, its modules and jars, and every library of theirs but glibc's. */
 final class Bundle {
   static final String PROGRAM = "bin/skep";
+  /** The folder of the jars that users' classes need, named so that they keep their order. */
+  static final String HIVE_JARS = "hive";
 
   private static final int MOST_KEPT = 4;
   private static final Pattern LIBRARY = Pattern.compile("\\s*([^\\s/]+) => (/.*) \\(0x\\w+\\)");
@@ -79,6 +81,9 @@ final class Bundle {
     }
     for (Path jar : list(launch.jar.getParent(), "*.jar")) {
       files.put("lib/" + jar.getFileName(), jar);
+    }
+    for (int i = 0; i < launch.hiveJars.size(); i++) {
+      files.put(String.format("%s/%04d.jar", HIVE_JARS, i), launch.hiveJars.get(i));
     }
     return files;
   }

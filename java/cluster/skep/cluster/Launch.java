@@ -2,6 +2,8 @@ package skep.cluster;
 
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -16,6 +18,7 @@ final class Launch {
   final long taskMegabytes;
   final int taskThreads;
   final long timeoutMillis;
+  final List<Path> hiveJars = new ArrayList<>();
   final Map<String, String> settings = new TreeMap<>();
 
   Launch(Message request) {
@@ -25,6 +28,9 @@ final class Launch {
     taskMegabytes = (request.number() >> 20) + HELPER_MEGABYTES;
     taskThreads = request.integer();
     timeoutMillis = request.number();
+    for (int count = request.integer(); count > 0; count--) {
+      hiveJars.add(Paths.get(request.text()));
+    }
     while (request.hasMore()) {
       settings.put(request.text(), request.text());
     }
