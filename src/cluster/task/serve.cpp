@@ -11,6 +11,7 @@
 #include "cluster/task.h"
 #include "cluster/task/attempt.h"
 #include "common/error.h"
+#include "storage/remote/remote.h"
 
 namespace skep::cluster {
 namespace {
@@ -75,6 +76,8 @@ std::optional<Frame> serve_one(TaskProcess& process, int input, int output) {
 }  // namespace
 
 int serve_tasks(const std::string& scratch_folder) {
+  setpgid(0, 0);  // YARN kills a container's group, which would leave no time to end its scripts.
+  storage::register_remote_file_systems();
   const storage::Descriptor nothing("/dev/null", O_RDONLY);
   const int input = take_stream(STDIN_FILENO, nothing.get());
   const int output = take_stream(STDOUT_FILENO, STDERR_FILENO);
