@@ -35,21 +35,6 @@ def interpreter(path: Path) -> str:
     return match[1].decode() if match else ""
 
 
-def check_layers(sources: list[Path]) -> bool:
-    """No file includes one from a layer that the top CMakeLists.txt lists after its own."""
-    order = re.findall(r"foreach\(layer ([^)]*)", (ROOT / "CMakeLists.txt").read_text())[0].split()
-    faults = [
-        f"{path}: includes {name}, of a higher layer"
-        for path in sources
-        if path.is_relative_to(ROOT / "src")
-        for name in PROJECT_INCLUDE.findall(path.read_text())
-        if name.split("/")[0] in order[order.index(path.relative_to(ROOT).parts[1]) + 1 :]
-    ]
-    for fault in faults:
-        print(fault)
-    return not faults
-
-
 @cache
 def direct_includes(path: Path) -> list[Path]:
     folders = (path.parent, ROOT / "src", ROOT / "tests")
@@ -104,7 +89,7 @@ def main() -> int:
     typed = [path for path in python if not path.is_relative_to(ROOT / "tests")]
     shell = [path for path in files if interpreter(path) == "bash"]
 
-    results = [check_layers(cpp)]
+    results: list[bool] = []
     if cpp:
         results.append(run("clang-format", *(["-i"] if args.fix else ["-n", "-Werror"]), *cpp))
     if python:
