@@ -2,6 +2,7 @@
 
 #include <duckdb/planner/expression_iterator.hpp>
 
+#include "engine/scan_filter.h"
 #include "engine/source.h"
 
 namespace skep::engine {
@@ -105,6 +106,12 @@ Estimate estimate_scan(duck::ClientContext& client, duck::LogicalGet& scan, bool
   SourceRequest request;
   for (const auto& [column, filter] : scan.table_filters.filters) {
     request.filters.emplace_back(source_column(column), filter.get());
+    if (request.filters.back().first == SourceRequest::kFiller) continue;
+    const auto values = bounds_of(*filter, bound->source->types()[source_column(column)]).values;
+    for (size_t i = 0; values && values->size() == 1 && i < scan.GetColumnIds().size(); ++i) {
+      if (scan.GetColumnIds()[i].GetPrimaryIndex() == column)
+        estimate.domains[{scan.table_index, i}] = {};
+    }
   }
   if (!request.filters.empty()) {
     estimate.rows *=

@@ -2,6 +2,7 @@
 
 #include <duckdb/planner/expression_iterator.hpp>
 
+#include "engine/early_aggregation.h"
 #include "engine/estimates.h"
 
 namespace skep::engine {
@@ -59,7 +60,7 @@ void set_rows(duck::LogicalOperator& op, double rows) {
 
 class Orderer {
  public:
-  explicit Orderer(duck::ClientContext& client) : client_(client) {}
+  explicit Orderer(duck::Binder& binder) : binder_(binder) {}
 
   /// Orders the joins in and under `op`. `joined` says that it feeds one.
   Estimate visit(OperatorPtr& op, bool joined);
@@ -67,7 +68,8 @@ class Orderer {
  private:
   Estimate visit_inputs(duck::LogicalOperator& op, bool joined);
 
-  duck::ClientContext& client_;
+  duck::Binder& binder_;
+  Estimate last_nest_;
   std::vector<Estimate> outer_rows_;  // Of each enclosing correlated subquery.
 };
 
@@ -248,7 +250,7 @@ class Nest {
 };
 
 Estimate Orderer::visit(OperatorPtr& op, bool joined) {
-  if (is_movable(*op)) return Nest(*this, std::move(op)).rebuild(op);
+  if (is_movable(*op)) return last_nest_ = Nest(*this, std::move(op)).rebuild(op);
   Estimate estimate = visit_inputs(*op, joined);
   estimate.rows = std::clamp(estimate.rows, 1.0, 1e15);
   estimate.unfiltered_rows = std::clamp(estimate.unfiltered_rows, estimate.rows, 1e15);
@@ -258,7 +260,7 @@ Estimate Orderer::visit(OperatorPtr& op, bool joined) {
 
 Estimate Orderer::visit_inputs(duck::LogicalOperator& op, bool joined) {
   if (op.type == Kind::LOGICAL_GET && op.children.empty()) {
-    return estimate_scan(client_, op.Cast<duck::LogicalGet>(), joined);
+    return estimate_scan(binder_.context, op.Cast<duck::LogicalGet>(), joined);
   }
   if (op.type == Kind::LOGICAL_DELIM_GET && !outer_rows_.empty()) {
     Estimate keys{outer_rows_.back().rows, outer_rows_.back().unfiltered_rows};
@@ -283,13 +285,15 @@ Estimate Orderer::visit_inputs(duck::LogicalOperator& op, bool joined) {
     keys.rows = std::min(inputs[0].rows, keys.unfiltered_rows);
   }
   if (correlated) outer_rows_.pop_back();
-  return estimate_operator(op, std::move(inputs));
+  Estimate estimate = estimate_operator(op, std::move(inputs));
+  if (op.type == Kind::LOGICAL_AGGREGATE_AND_GROUP_BY) {
+    aggregate_early(binder_, op.Cast<duck::LogicalAggregate>(), last_nest_);
+  }
+  return estimate;
 }
 
 }  // namespace
 
-void order_joins(duck::ClientContext& client, OperatorPtr& plan) {
-  Orderer(client).visit(plan, false);
-}
+void order_joins(duck::Binder& binder, OperatorPtr& plan) { Orderer(binder).visit(plan, false); }
 
 }  // namespace skep::engine

@@ -4,8 +4,8 @@
 
 namespace skep::engine {
 
-/// Runs DuckDB's join ordering on row counts measured by sampling each filtered scan. Left to
-/// itself, it takes every filter to keep a fifth of the rows.
-void order_joins(duck::ClientContext& client, duck::unique_ptr<duck::LogicalOperator>& plan);
+/// Puts each nest of joins in a cheap order, moves aggregations down where that pays, and gives
+/// every operator an estimate of its rows.
+void order_joins(duck::Binder& binder, duck::unique_ptr<duck::LogicalOperator>& plan);
 
 }  // namespace skep::engine

@@ -91,7 +91,7 @@ void before_duckdb(duck::OptimizerExtensionInput& input, OperatorPtr& plan) {
   push_filters(input.optimizer, plan);
   plan = duck::Deliminator().Optimize(std::move(plan));
   plan = duck::EmptyResultPullup().Optimize(std::move(plan));
-  order_joins(input.context, plan);
+  order_joins(input.optimizer.binder, plan);
 }
 
 void after_duckdb(duck::OptimizerExtensionInput& input, OperatorPtr& plan) {
