@@ -26,7 +26,7 @@ class Data:
         """The tables, with their files in the operating system's cache."""
         tables = [self.table(name, file_format) for name in names]
         for table in tables:
-            read = ["find", table.folder, "-type", "f", "-exec", "cat", "{}", "+"]
+            read = ["find", str(table.folder), "-type", "f", "-exec", "cat", "{}", "+"]
             subprocess.run(read, stdout=subprocess.DEVNULL, check=True)
         return tables
 

@@ -7,9 +7,6 @@
 namespace skep {
 namespace {
 
-constexpr std::string_view kHooks =
-    "runs the commands in skep.hooks.pre and skep.hooks.post, not hook classes";
-
 constexpr FixedSetting kFixedSettings[] = {
     {"fs.s3a.encryption.algorithm", "", "leaves encryption to the bucket's default"},
     {"fs.s3a.server-side-encryption-algorithm", "", "leaves encryption to the bucket's default"},
@@ -22,11 +19,7 @@ constexpr FixedSetting kFixedSettings[] = {
     {"hive.default.storage.handler.class", "", "has no storage handlers"},
     {"hive.exec.dynamic.partition.type.conversion", "true",
      "converts dynamic partition values to their keys' types"},
-    {"hive.exec.driver.run.hooks", "", kHooks},
-    {"hive.exec.failure.hooks", "", kHooks},
     {"hive.exec.orc.skip.corrupt.data", "false", "fails on corrupt files"},
-    {"hive.exec.post.hooks", "", kHooks},
-    {"hive.exec.pre.hooks", "", kHooks},
     {"hive.exec.rcfile.use.explicit.header", "true", "writes RCFile's own header"},
     {"hive.exec.script.wrapper", "", "runs scripts as they are given"},
     {"hive.fetch.output.serde", "org.apache.hadoop.hive.serde2.DelimitedJSONSerDe",

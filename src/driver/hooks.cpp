@@ -201,6 +201,14 @@ class HookedStream final : public engine::RowStream {
 
 }  // namespace
 
+void warn_of_hook_classes(Session& session, std::string_view setting) {
+  if (setting.starts_with("hive.exec.") && setting.ends_with(".hooks") &&
+      !session.settings().find(setting).value_or("").empty()) {
+    session.warn(fmt::format("the classes in {} do not run; give a command in {} or {}", setting,
+                             kPreHook.name, kPostHook.name));
+  }
+}
+
 bool has_hooks(const Settings& settings) {
   return !settings.text(kPreHook).empty() || !settings.text(kPostHook).empty();
 }

@@ -7,6 +7,7 @@
 #include "common/error.h"
 #include "driver/access/guard.h"
 #include "driver/dispatch.h"
+#include "driver/hooks.h"
 #include "driver/instance.h"
 #include "driver/materialized/view_state.h"
 #include "driver/peek.h"
@@ -93,6 +94,8 @@ Session::Session(Instance& instance, Settings settings, std::string user, Warnin
       cluster_(std::make_unique<cluster::Cluster>(instance.engine)) {
   variables_.check_read = std::bind_front(check_variable_read, std::ref(*this));
   attach_user_code(*this, initial_settings_);
+  if (access_ != Access::Local) return;  // A server's hooks are not for its clients to know.
+  for (const auto& [name, value] : settings_.values()) warn_of_hook_classes(*this, name);
 }
 
 Session::~Session() = default;

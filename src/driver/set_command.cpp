@@ -7,6 +7,7 @@
 #include "common/settings_refused.h"
 #include "driver/access/guard.h"
 #include "driver/access/host.h"
+#include "driver/hooks.h"
 #include "driver/words.h"
 #include "types/time_zone.h"
 
@@ -132,6 +133,7 @@ void assign(Session& session, std::string_view name, std::string_view value) {
       session.variables().inert.erase(std::string(name));
     }
     warn_of_typing_error(session, name);
+    warn_of_hook_classes(session, name);
   }
 }
 
