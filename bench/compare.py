@@ -12,7 +12,6 @@ from pathlib import Path
 
 from engines import Engine, EngineError, Program, Run
 
-WARM_UPS = 2
 UNCHECKED: list[str] = []  # The queries on which no peer agreed with Skep.
 
 
@@ -92,9 +91,11 @@ def measure(query: Query, engine: Engine, repeats: int, session: bool) -> Timing
     first = repeated = statistics.median_low(run.seconds for run in runs)
     rows = query.check.run(engine).rows if query.check else runs[-1].rows
     if session and isinstance(engine, Program):
-        again = [engine.run_in_session(query.text(engine)) for _ in range(WARM_UPS + repeats)]
+        again = [
+            engine.run_in_session(query.text(engine)) for _ in range(engine.warm_ups + repeats)
+        ]
         check_rows(query, engine, rows, again[-1].rows)
-        repeated = statistics.median_low(run.seconds for run in again[WARM_UPS:])
+        repeated = statistics.median_low(run.seconds for run in again[engine.warm_ups :])
     return Timing(first, repeated, rows, max(run.peak_bytes for run in runs))
 
 

@@ -57,6 +57,7 @@ class Program(Engine):
     command: list[str]
     statement_flag: str
     session_settings = ""
+    warm_ups = 1  # The runs of a query in a session after which its caches are full.
 
     def __init__(self) -> None:
         super().__init__()
@@ -120,6 +121,7 @@ def split_rows(lines: Iterable[str]) -> list[list[str]]:
 class Skep(Program):
     name = "Skep"
     statement_flag = "-e"
+    warm_ups = 2
 
     def __init__(self, binary: Path, tables: list[Table], settings: tuple[str, ...] = ()) -> None:
         super().__init__()

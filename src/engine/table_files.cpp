@@ -178,13 +178,19 @@ void TableFiles::cut_splits(const plan::Scan& scan, size_t threads) {
 
 uint64_t TableFiles::estimate_rows() const {
   if (files_.empty()) return 0;
-  const TableFile& largest =
-      *std::ranges::max_element(files_, {}, [](const TableFile& file) { return file.info.size; });
+  // Small files are mostly footer, so the one that stands for all is that of the median byte.
+  std::vector<const TableFile*> by_size;
+  uint64_t total = 0;
+  for (const TableFile& file : files_) total += by_size.emplace_back(&file)->info.size;
+  std::ranges::stable_sort(by_size, {}, [](const TableFile* file) { return file->info.size; });
+  size_t median = 0;
+  for (uint64_t below = 0; (below += by_size[median]->info.size) < total / 2;) ++median;
+  const TableFile& typical = *by_size[median];
   uint64_t rows = 0;
-  reading_file(largest.info.path, [&] {
-    rows = largest.schema->format->estimate(*open_file(largest, context_)).rows;
+  reading_file(typical.info.path, [&] {
+    rows = typical.schema->format->estimate(*open_file(typical, context_)).rows;
   });
-  return static_cast<uint64_t>(UInt128{rows} * bytes_ / largest.info.size) + 1;
+  return static_cast<uint64_t>(UInt128{rows} * bytes_ / typical.info.size) + 1;
 }
 
 }  // namespace skep::engine

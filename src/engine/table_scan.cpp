@@ -12,6 +12,25 @@ constexpr size_t kFiller = SourceRequest::kFiller;
 /// Below this, a second thread costs more than it saves.
 constexpr uint64_t kBytesPerThread = uint64_t{512} << 10;
 
+/// The rows that writes or ANALYZE counted, if they counted the same number of bytes.
+std::optional<uint64_t> recorded_rows(const plan::Scan& scan, uint64_t bytes) {
+  uint64_t rows = 0;
+  uint64_t counted_bytes = 0;
+  for (const plan::ScanPartition& part : scan.partitions) {
+    const Properties& recorded =
+        part.partition ? part.partition->parameters : scan.table->parameters;
+    const auto add = [&](const char* name, uint64_t& sum) {
+      const std::string_view text = property_or(recorded, name);
+      uint64_t count = 0;
+      const bool parsed = std::from_chars(text.begin(), text.end(), count).ec == std::errc();
+      sum += count;
+      return parsed;
+    };
+    if (!add("numRows", rows) || !add("totalSize", counted_bytes)) return {};
+  }
+  return rows > 0 && counted_bytes == bytes ? std::optional(rows) : std::nullopt;
+}
+
 class TableScan final : public Source {
  public:
   TableScan(const plan::Plan& plan, Execution& execution)
@@ -32,6 +51,7 @@ class TableScan final : public Source {
 
   uint64_t estimated_rows() override {
     if (node.one_row_per_partition) return node.partitions.size();
+    if (!estimate_) estimate_ = recorded_rows(node, files.bytes());
     if (!estimate_) estimate_ = cache.estimate_rows(files);
     if (!estimate_) estimate_ = files.estimate_rows();
     return *estimate_;
