@@ -37,7 +37,7 @@ extern "C" {
 // A function that returns `const char*` gives NULL, or else a message, which fails the statement.
 // The message must last until the thread's next call. No exception may cross.
 
-// Up to 12 bytes lie in `body`. Otherwise its last 8 hold their address.
+// Up to 12 bytes lie in `body`. Otherwise it holds the first 4, then their address.
 typedef struct SkepBytes {
   uint32_t size;
   char body[12];
@@ -83,6 +83,8 @@ typedef struct SkepHost {
   int (*set_bytes)(SkepOutput* out, size_t row, const char* data, size_t size);  // Copies them.
   // Makes `row` a list of `length` new rows of the child, which start at `*first`.
   int (*set_list)(SkepOutput* out, size_t row, size_t length, size_t* first);
+  // Memory for a string of more than 12 bytes whose slot the caller sets; NULL if there is none.
+  char* (*allocate)(SkepOutput* out, size_t size);
 } SkepHost;
 
 enum { SKEP_SCALAR, SKEP_AGGREGATE, SKEP_TABLE };
@@ -137,6 +139,7 @@ __attribute__((visibility("default"))) const char* skep_plugin_functions(
 
 // ----------------------------------------------------------------------------------- The wrapper
 
+#include <array>
 #include <deque>
 #include <map>
 #include <memory>
@@ -152,7 +155,7 @@ __attribute__((visibility("default"))) const char* skep_plugin_functions(
 
 namespace skep::plugin {
 
-// The C++ types of a body give its SQL types. Beside these four, they are bool, int8_t to int64_t,
+// The C++ types of a body give its SQL types. Beside these five, they are bool, int8_t to int64_t,
 // float, double, std::string_view, std::string, std::vector, std::map and std::tuple (a STRUCT).
 // std::optional admits NULL; without it, a NULL argument gives NULL with no call.
 
@@ -171,6 +174,9 @@ struct Decimal {
 struct Binary {
   std::string bytes;
 };
+// A result only: the STRING that the pieces make in turn. It saves building a std::string.
+template <size_t kCount>
+using Pieces = std::array<std::string_view, kCount>;
 
 // Hidden, so that the loader shares nothing between two builds of a plug-in.
 #pragma GCC visibility push(hidden)
@@ -268,6 +274,26 @@ template <>
 struct Type<std::string> : Type<std::string_view> {
   static std::string read(const SkepColumn& column, size_t row) {
     return std::string(Type<std::string_view>::read(column, row));
+  }
+};
+
+template <size_t kCount>
+struct Type<Pieces<kCount>> {
+  static std::string name() { return "string"; }
+  static void write(const Output& out, size_t row, const Pieces<kCount>& pieces) {
+    size_t size = 0;
+    for (const std::string_view piece : pieces) size += piece.size();
+    SkepBytes bytes{static_cast<uint32_t>(size), {}};
+    const bool in_slot = size <= sizeof bytes.body;
+    char* const text = in_slot ? bytes.body : out.host->allocate(out.column, size);
+    require(text != nullptr);
+    char* end = text;
+    for (const std::string_view piece : pieces) end += piece.copy(end, piece.size());
+    if (!in_slot) {
+      memcpy(bytes.body, text, 4);
+      memcpy(bytes.body + 4, static_cast<const void*>(&text), sizeof text);
+    }
+    InSlot<SkepBytes>::write(out, row, bytes);
   }
 };
 

@@ -40,6 +40,8 @@ SKEP_PLUGIN(plugin) {
                    Timestamp moment, Decimal<30, 2> wide) {
                   return std::tuple(b, t, s, f, d, bytes, day, moment, wide);
                 });
+  plugin.scalar("quoted", "",
+                [](std::string_view text) { return skep::plugin::Pieces<3>{"<", text, ">"}; });
   plugin.scalar("tree", "", [](Tree tree) { return tree; });
   plugin.scalar("size", "", [](const std::vector<int32_t>& all) -> int64_t { return all.size(); });
   plugin.scalar("next", "", [calls = 0]() mutable { return ++calls; }, SKEP_NOT_DETERMINISTIC);

@@ -27,9 +27,8 @@ SKEP_PLUGIN(plugin) {
   plugin.scalar("ascii", "", [](std::string_view text) noexcept -> int32_t {
     return text.empty() ? 0 : text[0];
   });
-  plugin.scalar("concat", "",
-                [both = std::string()](std::string_view a, std::string_view b) mutable {
-                  return std::string_view(both.assign(a).append(b));
-                });
+  plugin.scalar("concat", "", [](std::string_view a, std::string_view b) noexcept {
+    return skep::plugin::Pieces<2>{a, b};
+  });
   plugin.aggregate<Sum>("sum", "");
 }

@@ -32,6 +32,12 @@ constexpr SkepHost kHost{
         [](SkepOutput* out, size_t row, size_t length, size_t* first) {
           return has_room([&] { *first = writer(out).set_list(row, length); });
         },
+    .allocate =
+        [](SkepOutput* out, size_t size) {
+          char* memory = nullptr;
+          has_room([&] { memory = writer(out).allocate(size); });
+          return memory;
+        },
 };
 
 /// A batch's columns, as a plug-in sees them.
