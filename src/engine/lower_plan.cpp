@@ -1,6 +1,7 @@
 #include "common/error.h"
 #include "common/overloaded.h"
 #include "engine/final_rows.h"
+#include "engine/join_condition.h"
 #include "engine/lowering.h"
 #include "engine/script.h"
 #include "engine/spool.h"
@@ -15,6 +16,31 @@ namespace {
 constexpr size_t kMostInlined = 500;
 
 constexpr uint64_t kMostRowsWithFixedTies = 50'000;
+
+/// With no more on one side, trying every pair is as quick as hashing twice.
+constexpr uint64_t kMostRowsForNestedLoop = 50;
+
+/// `sources` are those that the plan was lowered to.
+uint64_t rows_read(const plan::Plan& plan, std::span<const SourcePtr> sources) {
+  uint64_t rows = 0;
+  plan::for_each_node(plan, [&](const plan::Plan& part) {
+    const auto* spool = part.as<plan::Spool>();
+    const auto* collected = spool ? dynamic_cast<const CollectedRows*>(spool->rows.get()) : nullptr;
+    if (collected) rows += collected->collection->Count();
+  });
+  for (const SourcePtr& input : sources) rows += input->estimated_rows();
+  return rows;
+}
+
+bool has_few_rows(const plan::Plan& plan, std::span<const SourcePtr> sources) {
+  bool grows = false;
+  plan::for_each_node(plan, [&](const plan::Plan& part) {
+    const auto* values = part.as<plan::Values>();
+    grows |= part.as<plan::Generate>() || part.as<plan::Join>() || part.as<plan::Transform>() ||
+             (values && values->rows.size() > kMostRowsForNestedLoop);
+  });
+  return !grows && rows_read(plan, sources) <= kMostRowsForNestedLoop;
+}
 
 duck::JoinType join_type(plan::Join::Kind kind) {
   switch (kind) {
@@ -61,6 +87,38 @@ ScalarCall never_empty(const Type& type) {
       .parameters = {type},
       .result = type,
       .make_kernel = [] { return std::make_unique<NeverEmptyKernel>(); },
+  })};
+}
+
+/// Every row shares one copy of the list's elements.
+class SharedListKernel final : public functions::ScalarKernel {
+ public:
+  explicit SharedListKernel(plan::ExprPtr list) : list_(std::move(list)) {}
+
+  void run(const Batch& arguments, ColumnWriter& result) override {
+    if (arguments.rows == 0) return;
+    result.set_value(0, list_->as<plan::Constant>()->value);
+    auto* entries = result.slots<ListEntry>();
+    std::fill(entries + 1, entries + arguments.rows, entries[0]);
+  }
+
+ private:
+  plan::ExprPtr list_;
+};
+
+bool is_long_constant(const plan::Expr& list) {
+  const auto* constant = list.as<plan::Constant>();
+  return constant && !constant->value.is_null() && constant->value.items().size() > kBatchRows;
+}
+
+/// DuckDB would hold such a constant as a tree of values, and copy it many times while it plans,
+/// when it cannot be cancelled. The call is not said to be deterministic, so it is not folded.
+ScalarCall long_constant(const plan::ExprPtr& list) {
+  return {std::make_shared<functions::BoundScalar>(functions::BoundScalar{
+      .name = "long constant",
+      .result = list->type,
+      .deterministic = false,
+      .make_kernel = [list] { return std::make_unique<SharedListKernel>(list); },
   })};
 }
 
@@ -217,14 +275,49 @@ Lowering::Table Lowering::spool(const plan::Spool& node, const plan::Plan& plan)
 }
 
 Lowering::Table Lowering::join(const plan::Join& node, const plan::Plan& plan) {
-  const bool cross = node.kind == plan::Join::Kind::Inner && !node.condition;
+  using Kind = plan::Join::Kind;
+  const bool cross = node.kind == Kind::Inner && !node.condition;
   auto joined =
       duck::make_uniq<duck::JoinRef>(cross ? duck::JoinRefType::CROSS : duck::JoinRefType::REGULAR);
   joined->type = join_type(node.kind);
-  joined->left = table(*plan.inputs[0]);
-  joined->right = table(*plan.inputs[1]);
-  if (!cross) joined->condition = node.condition ? expression(*node.condition) : constant(true);
-  return joined;
+  bool has_small_side = false;
+  const auto side = [&](const plan::Plan& input) {
+    const size_t first_source = sources_.size();
+    Table rows = table(input);
+    has_small_side |= has_few_rows(input, std::span(sources_).subspan(first_source));
+    return rows;
+  };
+  joined->left = side(*plan.inputs[0]);
+  joined->right = side(*plan.inputs[1]);
+  if (cross) return joined;
+  const JoinCondition condition = hashable_condition(plan);
+  if (!condition.has_residue || has_small_side || node.kind == Kind::Full) {
+    joined->condition = expression(*condition.whole);
+    return joined;
+  }
+
+  // As a correlated subquery, the matches are found by an inner join, which can hash and filter.
+  const bool swapped = node.kind == Kind::Right;
+  if (swapped) std::swap(joined->left, joined->right);
+  Select matches = select_output(std::move(joined->right), *plan.inputs[swapped ? 0 : 1]);
+  matches->where_clause = expression(*node.condition);
+  if (swapped || node.kind == Kind::Left) {
+    joined->type = duck::JoinType::LEFT;
+    joined->right = nest(std::move(matches));
+    joined->condition = constant(true);
+    return joined;
+  }
+  auto exists = duck::make_uniq<duck::SubqueryExpression>();
+  exists->subquery_type = duck::SubqueryType::EXISTS;
+  exists->subquery = duck::make_uniq<duck::SelectStatement>();
+  exists->subquery->node = std::move(matches);
+  Select kept = select_output(std::move(joined->left), *plan.inputs[0]);
+  kept->where_clause = std::move(exists);
+  if (node.kind == Kind::Anti) {
+    kept->where_clause = duck::make_uniq<duck::OperatorExpression>(
+        duck::ExpressionType::OPERATOR_NOT, std::move(kept->where_clause));
+  }
+  return nest(std::move(kept));
 }
 
 Lowering::Query Lowering::project(const plan::Project& node, const plan::Plan& plan) {
@@ -312,17 +405,8 @@ Lowering::Query Lowering::window(const plan::Window& node, const plan::Plan& pla
 
   // Few rows arrive in a fixed order. Breaking ties by it gives the same answer on every run, and
   // the one that Hive gives on a small sample.
-  uint64_t rows = 0;
-  plan::for_each_node(plan, [&](const plan::Plan& part) {
-    const auto* spool = part.as<plan::Spool>();
-    const auto* collected = spool ? dynamic_cast<const CollectedRows*>(spool->rows.get()) : nullptr;
-    if (collected) rows += collected->collection->Count();
-  });
-  for (const SourcePtr& input : std::span(sources_).subspan(first_source)) {
-    rows += input->estimated_rows();
-  }
   std::string arrival;
-  if (rows <= kMostRowsWithFixedTies) {
+  if (rows_read(plan, std::span(sources_).subspan(first_source)) <= kMostRowsWithFixedTies) {
     arrival = fmt::format("arrival{}", aliases_++);
     add_output(*select,
                duck::make_uniq<duck::WindowExpression>(duck::ExpressionType::WINDOW_ROW_NUMBER, "",
@@ -393,8 +477,9 @@ Lowering::Query Lowering::generate(const plan::Generate& node, const plan::Plan&
     return select_output(source(make_final_rows(plan, execution_), plan), plan);
   }
   const std::string element = fmt::format("element{}", aliases_++);
-  Expression rows = expression(*node.rows);
-  if (node.outer) {
+  const bool is_long = is_long_constant(*node.rows);
+  Expression rows = is_long ? call(long_constant(node.rows), {}) : expression(*node.rows);
+  if (node.outer && !is_long) {
     Expressions arguments;
     arguments.push_back(std::move(rows));
     rows = call(never_empty(node.rows->type), std::move(arguments));

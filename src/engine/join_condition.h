@@ -1,0 +1,19 @@
+#pragma once
+
+// DuckDB hashes an outer, semi or anti join only if each term of its condition compares a value of
+// one side with a value of the other, or can become a filter on a side. Else it tries every pair.
+
+#include "plan/plan.h"
+
+namespace skep::engine {
+
+struct JoinCondition {
+  /// Holds for the same pairs as the join's own. Terms on one side have become such comparisons.
+  plan::ExprPtr whole;
+  /// Whether it has a key to hash, and also a term that stands in the way.
+  bool has_residue = false;
+};
+
+JoinCondition hashable_condition(const plan::Plan& join);
+
+}  // namespace skep::engine
