@@ -148,8 +148,15 @@ Process::Process(const std::string& command, const std::string& folder,
   posix_spawnattr_setsigdefault(&attributes, &signals);
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  const int error = posix_spawnp(&pid_, words[0].c_str(), &actions, &attributes,
-                                 pointers_to(words).data(), pointers_to(environment).data());
+  const auto spawn = [&] {
+    return posix_spawnp(&pid_, words[0].c_str(), &actions, &attributes, pointers_to(words).data(),
+                        pointers_to(environment).data());
+  };
+  int error = spawn();
+  if (error == ENOEXEC) {  // Java, and so Hive, takes a file with no #! line for a shell script.
+    words.insert(words.begin(), {"/bin/sh", "-c", R"(exec "$0" "$@")"});
+    error = spawn();
+  }
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (error != 0) {
