@@ -6,6 +6,8 @@ import zipfile
 
 from harness import SkepTest
 
+from server import Server
+
 
 class CheckTest(SkepTest):
     def check(self, script, *arguments, status=0):
@@ -125,6 +127,24 @@ class CheckTest(SkepTest):
         places = [(failure["file"], failure["line"]) for failure in report["failures"]]
         self.assertEqual(places, [("jobs/3_use.hql", 2)])
 
+    def test_transactional_tables_of_a_hive_metastore_are_only_read(self):
+        server = self.enterContext(Server(self.folder / "other", "--metastore-port", 0, auth=False))
+        server.run("-S", "-e", "CREATE TRANSACTIONAL TABLE acid (a INT) STORED AS ORC")
+        failures = self.failures(
+            """CREATE TABLE plain AS SELECT * FROM acid;
+            INSERT INTO acid VALUES (1);
+            DELETE FROM acid;
+            CREATE TRANSACTIONAL TABLE another (a INT) STORED AS ORC;
+            INSERT INTO plain SELECT * FROM acid;
+            CREATE TRANSACTIONAL TABLE IF NOT EXISTS acid (a INT) STORED AS ORC;
+            GRANT SELECT ON acid TO USER ann;
+            DROP TABLE acid;""",
+            "--hiveconf",
+            f"hive.metastore.uris=thrift://{server.host}:{server.metastore_port}",
+        )
+        self.assertEqual(list(failures), [2, 3, 4])
+        self.assertIn("only Hive can create or change them", failures[2])
+
     def test_variables(self):
         report = self.check(
             """SET hivevar:own=1; SET other=2;
@@ -172,6 +192,16 @@ class CheckTest(SkepTest):
             {"mine.jar": True, "com.x.F": True}
             | dict.fromkeys(["hdfs:///lib/g.jar", "com.x.G", "com.x.SerDe", "com.x.Thrift"]),
         )
+
+    def test_a_class_is_warned_of_once_and_a_plug_in_has_none(self):
+        self.write("mine.so", "")
+        report = self.check(
+            """CREATE FUNCTION f AS 'com.x.F';
+            CREATE FUNCTION g AS 'g' USING FILE 'mine.so';
+            SELECT f(1), f(2), g(3);"""
+        )
+        self.assertEqual([need["name"] for need in report["classes"]], ["com.x.F"])
+        self.assertEqual([note["line"] for note in report["warnings"]], [1, 3])
 
     def test_a_missing_jar_is_a_warning_and_a_missing_file_a_failure(self):
         report = self.check("ADD JAR gone.jar;\nADD FILE gone.py", status=1)

@@ -178,8 +178,7 @@ void Checker::apply(const sql::Ddl& definition, const sql::Statement& statement)
               note_resource(resource.kind == "jar" ? Need::Kind::Jar : Need::Kind::File,
                             resource.uri);
             }
-            // A plug-in's function has a plain name.
-            if (function.class_name.find('.') != std::string::npos) note_class(function.class_name);
+            note_class(function.class_name);
             stand_ins_->create(function);
             for (const sql::CreateFunction::Resource& resource : function.resources) {
               if (resource.kind != "jar") require_file("use", storage::qualify_local(resource.uri));

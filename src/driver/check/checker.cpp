@@ -1,5 +1,6 @@
 #include "driver/check/checker.h"
 
+#include "catalog/hive_metastore.h"
 #include "common/error.h"
 #include "common/scoped_value.h"
 #include "driver/access/flows.h"
@@ -22,6 +23,20 @@ namespace {
 /// `${x}` is `${hivevar:x}`.
 std::string with_prefix(std::string_view name) {
   return fmt::format("{}{}", name.find(':') == name.npos ? "hivevar:" : "", name);
+}
+
+/// The tables that a statement, which has not run yet, will make, change or drop.
+std::vector<access::Entity> changed_tables(Session& session, const sql::Statement& statement) {
+  if (std::holds_alternative<sql::Explain>(statement.node) ||
+      std::holds_alternative<sql::AccessStatement>(statement.node)) {
+    return {};
+  }
+  std::vector<access::Entity> tables = session.guard().footprint()->outputs;
+  std::erase_if(tables, [&](const access::Entity& entity) {
+    return entity.table.empty() || (entity.presence == access::Entity::Presence::New &&
+                                    session.catalog().find_table(entity.database, entity.table));
+  });
+  return tables;
 }
 
 }  // namespace
@@ -120,6 +135,11 @@ void Checker::note_resource(Need::Kind kind, const std::string& text) {
 }
 
 void Checker::note_class(const std::string& name) {
+  const auto is_this = [&](const Need& need) {
+    return need.kind == Need::Kind::Class && need.name == name;
+  };
+  // A plug-in's function has a plain name.
+  if (name.find('.') == name.npos || std::ranges::any_of(findings_.needs, is_this)) return;
   const std::optional<bool> found = has_class(jars_, name);
   findings_.needs.push_back({Need::Kind::Class, name, found});
   if (found || name.starts_with("org.apache.") || !std::ranges::all_of(jars_, storage::is_local)) {
@@ -308,7 +328,13 @@ void Checker::attempt(const sql::Statement& statement, const access::Footprint& 
   prepare_partitions(statement);
   const std::vector<access::Flow> flows = access::complete_footprint(*session_, statement);
   std::vector<Lineage> lineage = lineage_of(*guard.footprint(), flows);
+  std::vector<access::Entity> changed;
+  if (scratch_.copies_hive_metastore()) changed = changed_tables(*session_, statement);
   apply(statement);
+  for (const access::Entity& entity : changed) {
+    const auto table = session_->catalog().find_table(entity.database, entity.table);
+    if (table) catalog::require_no_hive_transactions(*table);
+  }
   if (!std::holds_alternative<sql::Explain>(statement.node)) findings_.lineage = std::move(lineage);
   for (const access::Flow& flow : flows) {
     plan::for_each_node(*flow.plan, [&](const plan::Plan& node) {

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "catalog/backend.h"
 #include "catalog/session_catalog.h"
 #include "common/error.h"
 #include "driver/access/host.h"
@@ -80,6 +81,10 @@ std::unique_ptr<Session> Scratch::open_session(Session::WarningHandler on_warnin
   warehouse.session_catalog().watch(
       std::bind_front(&Scratch::copy_table, this, std::ref(*session)));
   return session;
+}
+
+bool Scratch::copies_hive_metastore() const {
+  return real_ && catalog::Backend::of(settings_).kind == catalog::Backend::Kind::Hive;
 }
 
 void Scratch::copy_databases(catalog::Catalog& copy) {

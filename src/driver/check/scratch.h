@@ -25,6 +25,8 @@ class Scratch {
   /// A session that changes no files. It must end before the next is opened, and before this.
   std::unique_ptr<Session> open_session(Session::WarningHandler on_warning);
 
+  bool copies_hive_metastore() const;
+
   /// Brings in the names of a database's tables, and the partitions of a table.
   void copy_names(Session& session, const std::string& database);
   void copy_partitions(Session& session, const catalog::Table& table);
