@@ -180,7 +180,8 @@ void refuse_extra(const Arguments& extra, const std::string& program, const Logi
          word.substr(0, word.starts_with("--") ? word.find('=') : 2), program);
   }
   const bool is_safe = login.url.empty() && !word.starts_with("jdbc:");
-  fail("{} was not expected; see {} --help", is_safe ? word : "an argument", program);
+  fail("{} was not expected; give a script with -f, statements with -e, or see {} --help",
+       is_safe ? word : "an argument", program);
 }
 
 void blank_secrets(std::span<char*> arguments, const Login& login) {

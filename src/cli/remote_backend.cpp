@@ -61,9 +61,8 @@ class RemoteBackend final : public Backend {
     try {
       connection_ = client::connect(address);
     } catch (const client::SqlError& error) {
-      if (error.state != client::SqlError::kLoginRefused || address.password || !can_prompt()) {
-        throw;
-      }
+      if (error.state != client::SqlError::kLoginRefused || address.password) throw;
+      if (!can_prompt()) fail("{}. No password was given: use -n with -w or -p", error.what());
       prompt_for_login(address);
       connection_ = client::connect(address);
     }

@@ -25,9 +25,12 @@ void UnparsedFields::report(const catalog::Table& table,
                             const std::function<void(const std::string&)>& warn) const {
   for (const auto& [column, tally] : columns_) {
     const Field& field = table.storage.columns[column];
-    warn(fmt::format("{} {} of {}.{} did not parse as {} and became NULL; the first is {:?} in {}",
-                     tally.count, tally.count == 1 ? "value" : "values", table.qualified_name(),
-                     field.name, field.type, tally.text, tally.file));
+    const bool is_time = field.type.is(TypeKind::Timestamp);
+    warn(
+        fmt::format("{} {} of {}.{} did not parse as {} and became NULL; the first is {:?} in {}{}",
+                    tally.count, tally.count == 1 ? "value" : "values", table.qualified_name(),
+                    field.name, field.type, tally.text, tally.file,
+                    is_time ? ". The SerDe property timestamp.formats names other patterns" : ""));
   }
 }
 

@@ -97,9 +97,12 @@ Write bind_table_branch(const sql::TableTarget& target, const sql::Query& query,
 
   const PlanPtr rows = bind_query(query, environment, targets).plan;
   if (rows->output.size() != positions.size()) {
-    fail("Cannot insert into {}: it takes {} column{}, but the query gives {}",
+    const bool takes_keys = target.columns.empty() && fixed.size() < table->partition_keys.size();
+    fail("Cannot insert into {}: it takes {} column{}, but the query gives {}{}",
          table->qualified_name(), positions.size(), positions.size() == 1 ? "" : "s",
-         rows->output.size());
+         rows->output.size(),
+         takes_keys ? ". Partition columns that have no value in PARTITION come last in the query"
+                    : "");
   }
   Exprs values(writer.columns().size());
   for (size_t i = 0; i < positions.size(); ++i) {

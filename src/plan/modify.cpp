@@ -106,7 +106,8 @@ class Target {
       if (!catalog::is_fully_transactional(*table_)) {
         fail(
             "Only rows of an ORC table with 'transactional'='true' can be updated or deleted, but "
-            "{} is {}",
+            "{} is {}. Rewrite its rows with INSERT OVERWRITE, or copy it with CREATE "
+            "TRANSACTIONAL TABLE ... STORED AS ORC AS SELECT",
             table_->qualified_name(),
             catalog::is_transactional(*table_) ? "insert-only" : "not transactional");
       }

@@ -17,7 +17,9 @@ Listener::Listener(ListenerOptions options, Handler handler)
   if (descriptor_ < 0 || setsockopt(descriptor_, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
       bind(descriptor_, address->ai_addr, address->ai_addrlen) != 0 ||
       listen(descriptor_, SOMAXCONN) != 0) {
-    const std::string reason = std::generic_category().message(errno);
+    const int error = errno;
+    std::string reason = std::generic_category().message(error);
+    if (error == EADDRINUSE) reason += "; stop the program that has the port, or choose another";
     close(descriptor_);
     fail("cannot listen on {}: {}", host_and_port(options_.host, options_.port), reason);
   }

@@ -156,6 +156,9 @@ class LoginTest(test_terminal.Terminal):
                 "s3cret", self.error("SELECT 1", "-u", url, "-n", "ann", "-p", "s3cret")
             )
 
+    def test_a_missing_password_is_named(self):
+        self.assertIn("No password was given: use -n", self.error("SELECT 1", "-u", self.url))
+
     def test_no_error_shows_a_password(self):
         for url in (
             self.url + ";password=a;s3cret",

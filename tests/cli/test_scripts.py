@@ -39,6 +39,7 @@ class OptionsTest(SkepTest):
     def test_usage_errors_and_version(self):
         self.assertIn("-f", self.skep("-e", "SELECT 1", "-f", "x", status=2).stderr)
         self.assertIn("vertical", self.skep("--outputformat", "xml", status=2).stderr)
+        self.assertIn("a script with -f", self.skep("job.hql", status=2).stderr)
         self.assertIn("missing.hql", self.skep("-f", "missing.hql", status=1).stderr)
         self.assertRegex(self.skep("--version").stdout, r"^Skep \d+\.\d+\.\d+\n$")
 

@@ -70,6 +70,7 @@ class ClosedByDefault(ServeTest):
         port = self.serve().port
         done = self.skep("serve", "--port", port, "--no-web", "--auth", "none", status=1)
         self.assertIn(f"cannot listen on 127.0.0.1:{port}", done.stderr)
+        self.assertIn("choose another", done.stderr)
 
     def test_passwords(self):
         server = self.serve(auth=True)

@@ -91,7 +91,10 @@ class JsonDecoder final : public RowDecoder {
           if (column < cells_.width()) cells_.set(column, row, value);
         });
       } catch (const Error& error) {
-        fail("Cannot read the line {}: {}", excerpt(line), error.what());
+        fail(
+            "Cannot read the line {}: {}. To pass over such lines, read the files as a table of "
+            "one STRING column, with json_tuple",
+            excerpt(line), error.what());
       }
     }
   }

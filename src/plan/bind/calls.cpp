@@ -68,7 +68,9 @@ Exprs ordered_set_arguments(const sql::Expr& syntax, const Exprs& direct, ExprBi
   if (const auto own = analysis.settings().attachment<functions::UserFunctions>()) {
     std::ranges::move(own->names(), std::back_inserter(names));
   }
-  fail("Invalid function {}{}", name, suggest(name, names));
+  const std::string nearest = suggest(name, names);
+  fail("Invalid function {}{}", name,
+       nearest.empty() ? "; SHOW FUNCTIONS lists them, and CREATE FUNCTION adds yours" : nearest);
 }
 
 bool is_built_in(const functions::FunctionInfo& function) {
