@@ -1,0 +1,1 @@
+skep_python_test(docs test_manual.py)

@@ -1,0 +1,1 @@
+SELECT totl FROM totals;
