@@ -203,6 +203,11 @@ class CheckTest(SkepTest):
         self.assertEqual([need["name"] for need in report["classes"]], ["com.x.F"])
         self.assertEqual([note["line"] for note in report["warnings"]], [1, 3])
 
+    def test_an_added_file_that_exists_passes(self):
+        self.write("job.py", "")
+        report = self.check("ADD FILE job.py; SELECT TRANSFORM (1) USING 'python3 job.py' AS (a)")
+        self.assertEqual([need["found"] for need in report["added_files"]], [True])
+
     def test_a_missing_jar_is_a_warning_and_a_missing_file_a_failure(self):
         report = self.check("ADD JAR gone.jar;\nADD FILE gone.py", status=1)
         self.assertEqual([note["line"] for note in report["warnings"]], [1])
