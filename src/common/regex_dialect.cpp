@@ -60,6 +60,17 @@ constexpr NamedClass kUnicodeProperties[] = {
     {"assigned", R"(\P{Cn})"},
 };
 
+/// After "Is": the starts of the other properties' names. Any other name is a category or a script.
+constexpr std::string_view kPropertyNames[] = {
+    "alpha",       "ascii",       "emoji", "extendedpictographic",  "hexdigit",
+    "ideographic", "joincontrol", "lower", "noncharactercodepoint", "space",
+    "upper",       "whitespace"};
+
+bool is_script(const std::string& name) {
+  const auto starts_name = [&](std::string_view start) { return name.starts_with(start); };
+  return (name.size() > 2 || name == "yi") && std::ranges::none_of(kPropertyNames, starts_name);
+}
+
 /// After "In". PCRE2 has no blocks, so these are the ones that queries are known to use.
 constexpr NamedClass kBlocks[] = {
     {"basiclatin", R"(\x00-\x7F)"},
@@ -427,6 +438,8 @@ class Translator {
       unsupported("The Unicode block '{}' is not supported in regular expressions; write its range",
                   name);
     }
+    // Without the prefix, PCRE2 adds the punctuation that a script shares with others.
+    if (is_script(loose_name(name))) return fmt::format("\\p{{sc:{}}}", name);
     return fmt::format("\\p{{{}}}", name == "LC" ? "L&" : name);
   }
 

@@ -37,17 +37,15 @@ class FieldReader {
     return count >= least_digits && value <= largest;
   }
 
-  /// The fields of ISO 8601 have fixed widths; Hive's own may be shorter.
-  bool date(bool iso, CivilDate& out) {
+  bool date(CivilDate& out) {
     const bool negative = take('-');
-    if (!number(iso ? 4 : 1, 10, kLargestYear, out.year)) return false;
+    if (!number(1, 10, kLargestYear, out.year)) return false;
     if (negative) out.year = -out.year;
-    const size_t width = iso ? 2 : 1;
-    return take('-') && number(width, 2, 12, out.month) && take('-') &&
-           number(width, 2, 31, out.day) && is_valid(out);
+    return take('-') && number(1, 2, 12, out.month) && take('-') && number(1, 2, 31, out.day) &&
+           is_valid(out);
   }
 
-  /// ISO 8601 may also leave out the seconds.
+  /// The fields of ISO 8601 have fixed widths, and it may leave out the seconds.
   bool time(bool iso, CivilTime& out) {
     const size_t width = iso ? 2 : 1;
     if (!number(width, 2, 23, out.hour) || !take(':') || !number(width, 2, 59, out.minute)) {
@@ -109,19 +107,34 @@ bool read_plain_timestamp(std::string_view text, Int128& out) {
 
 bool read_timestamp(FieldReader reader, Int128& out) {
   CivilTime time;
-  if (!reader.date(false, time.date)) return false;
+  if (!reader.date(time.date)) return false;
   const bool iso = reader.take('T');
   if (!(iso || reader.take(' ')) || !reader.time(iso, time) || !reader.done()) return false;
   out = timestamp_from_civil(time);
   return true;
 }
 
-/// A local time, and the zone after it if there is one.
+/// A local time, and the zone after it if there is one. The fields have fixed widths. As with
+/// Java's SMART style, February 30 is the month's last day and 24:00:00 is the next day's start.
 bool read_zoned(FieldReader reader, Int128& local, std::optional<TimeZone>& zone) {
   CivilTime time;
-  if (!reader.date(true, time.date)) return false;
+  CivilDate& date = time.date;
+  const bool long_year = reader.take('+');
+  const bool negative = !long_year && reader.take('-');
+  if (!reader.number(long_year ? 5 : 4, long_year || negative ? 10 : 4, kLargestYear, date.year) ||
+      !reader.take('-') || !reader.number(2, 2, 12, date.month) || !reader.take('-') ||
+      !reader.number(2, 2, 31, date.day) || date.month == 0 || date.day == 0) {
+    return false;
+  }
+  if (negative) date.year = -date.year;
+  date.day = std::min(date.day, days_in_month(date.year, date.month));
   if (reader.take(' ') && reader.at_digit(0)) {
-    if (!reader.time(true, time)) return false;
+    if (!reader.number(2, 2, 24, time.hour) || !reader.take(':') ||
+        !reader.number(2, 2, 59, time.minute) || !reader.take(':') ||
+        !reader.number(2, 2, 59, time.second) || !reader.fraction(time.nanos) ||
+        (time.hour == 24 && time.minute + time.second + time.nanos != 0)) {
+      return false;
+    }
     reader.take(' ');
   }
   local = timestamp_from_civil(time);
@@ -165,7 +178,7 @@ char* print_clock(char* out, int hour, int minute, int second) {
 
 bool any_shape::parse_date(std::string_view text, int32_t& out) {
   CivilDate date;
-  if (!FieldReader(trim(text)).date(false, date)) return false;
+  if (!FieldReader(trim(text)).date(date)) return false;
   out = days_from_civil(date);
   return true;
 }

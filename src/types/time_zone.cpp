@@ -106,7 +106,12 @@ class TimeZone::Rules {
   static const Rules* region(std::string_view id) {
     if (id.size() > 40 || id.find(':') != std::string_view::npos) return nullptr;
     return intern(id, [&]() -> std::unique_ptr<Rules> {
-      const auto name = icu::UnicodeString::fromUTF8(id);
+      // Java keeps these three as offsets, where ICU makes them other names of cities.
+      const std::string_view rules = id == "EST"   ? "Etc/GMT+5"
+                                     : id == "MST" ? "Etc/GMT+7"
+                                     : id == "HST" ? "Etc/GMT+10"
+                                                   : id;
+      const auto name = icu::UnicodeString::fromUTF8(rules);
       icu::UnicodeString canonical;
       UBool known = false;
       UErrorCode status = U_ZERO_ERROR;

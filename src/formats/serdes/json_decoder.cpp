@@ -1,6 +1,3 @@
-// Hive reads JSON with Jackson, whose conversions are lenient: a string may hold a number, and one
-// that holds none is 0.
-
 #include <algorithm>
 #include <cmath>
 
@@ -13,6 +10,7 @@
 #include "formats/serdes/json_splitter.h"
 #include "formats/serdes/map_keys.h"
 #include "formats/serdes/unions.h"
+#include "types/json_leaf.h"
 #include "types/text.h"
 
 namespace skep::formats {
@@ -22,51 +20,6 @@ std::string excerpt(std::string_view text) {
   const std::string_view head = utf8::prefix(text.substr(0, 400), 80);
   return fmt::format("{}{}", head, head.size() < text.size() ? "..." : "");
 }
-
-/// As Java narrows a double.
-template <class T>
-T saturate(double value) {
-  using Limits = std::numeric_limits<T>;
-  if (std::isnan(value)) return 0;
-  if (value >= static_cast<double>(Limits::max())) return Limits::max();
-  return value <= static_cast<double>(Limits::min()) ? Limits::min() : static_cast<T>(value);
-}
-
-/// A JSON value that is not null, an object or an array.
-struct Scalar {
-  enum class Kind { String, Boolean, Number };
-
-  Kind kind;
-  std::string_view text;  // Of a string, unquoted.
-
-  bool is_whole_number() const {
-    return kind == Kind::Number && text.find_first_not_of("-0123456789") == std::string_view::npos;
-  }
-
-  double as_double() const {
-    if (kind == Kind::Boolean) return text == "true" ? 1 : 0;
-    double value = 0;
-    if (parse_double(text, value)) return value;
-    if (kind == Kind::Number) fail("malformed JSON number {}", excerpt(text));
-    return 0;
-  }
-
-  template <class T>
-  T as_integer() const {
-    using Wide = std::conditional_t<sizeof(T) == 8, int64_t, int32_t>;
-    int64_t whole = 0;
-    if (kind == Kind::Number && parse_integer(text, whole)) return static_cast<T>(whole);
-    if (kind == Kind::String && parse_integer(trim(text), whole)) {
-      return whole == static_cast<Wide>(whole) ? static_cast<T>(whole) : 0;
-    }
-    return static_cast<T>(saturate<Wide>(as_double()));
-  }
-
-  bool as_boolean() const {
-    if (kind == Kind::Number) return as_double() != 0 && is_whole_number();
-    return trim(text) == "true";
-  }
-};
 
 class JsonDecoder final : public RowDecoder {
  public:
@@ -201,15 +154,15 @@ class JsonDecoder final : public RowDecoder {
     decode(members[0].value, select_alternative(out, row, tag), row);
   }
 
-  Scalar scalar(Cell json) {
+  JsonLeaf scalar(Cell json) {
     const char first = json[0];
-    if (first == '"') return {Scalar::Kind::String, splitter_.unquote(json)};
-    if (first == '-' || (first >= '0' && first <= '9')) return {Scalar::Kind::Number, json};
+    if (first == '"') return {JsonLeaf::Kind::String, splitter_.unquote(json)};
+    if (first == '-' || (first >= '0' && first <= '9')) return {JsonLeaf::Kind::Number, json};
     if (json != "true" && json != "false") fail("malformed JSON value {}", excerpt(json));
-    return {Scalar::Kind::Boolean, json};
+    return {JsonLeaf::Kind::Boolean, json};
   }
 
-  void decode_scalar(const Scalar& value, Cell json, ColumnWriter& out, size_t row) {
+  void decode_scalar(const JsonLeaf& value, Cell json, ColumnWriter& out, size_t row) {
     const Type& type = out.type();
     switch (type.kind()) {
       case TypeKind::Boolean:
@@ -234,7 +187,7 @@ class JsonDecoder final : public RowDecoder {
       case TypeKind::Varchar:
         return decode_text(value, json, out, row);
       case TypeKind::Binary: {
-        if (value.kind != Scalar::Kind::String) refuse(json, type);
+        if (value.kind != JsonLeaf::Kind::String) refuse(json, type);
         if (!options_.base64_binary) return out.set(row, value.text);
         const auto bytes = decode_base64(trim(value.text), out.allocate(value.text.size()));
         return bytes ? out.set_view(row, *bytes) : fail("{} is not Base64", excerpt(json));
@@ -259,9 +212,9 @@ class JsonDecoder final : public RowDecoder {
     if (!value.text.empty() && request_.on_unparsed) request_.on_unparsed(column_, value.text);
   }
 
-  static void decode_text(const Scalar& value, Cell json, ColumnWriter& out, size_t row) {
+  static void decode_text(const JsonLeaf& value, Cell json, ColumnWriter& out, size_t row) {
     const Type& type = out.type();
-    if (value.kind == Scalar::Kind::Number && !value.is_whole_number()) {
+    if (value.kind == JsonLeaf::Kind::Number && !value.is_whole_number()) {
       char printed[kMaxPrintedSize];
       return out.set(row, fit_text({printed, print_double(printed, value.as_double())}, type));
     }

@@ -89,6 +89,7 @@ MakeKernel number_to_timestamp(const Cast& cast) {
     return with_floating(cast.from, [mode]<class From>(From) {
       return row_kernel([mode](From seconds) -> std::optional<Int128> {
         constexpr int kScale = 24;
+        if (std::abs(seconds) < 1e-10) return 0;  // A DECIMAL cannot read the smallest.
         // Hive's milliseconds and nanoseconds both wrap to zero from here down.
         if (seconds < -1e40 && std::isfinite(seconds)) return 0;
         Int128 exact = 0;

@@ -12,9 +12,11 @@ auto with_number_or_boolean(const Type& type, Body body) {
   return type.is(TypeKind::Boolean) ? body(bool{}) : with_number(type, body);
 }
 
+/// Java's white space, as far as it is ASCII.
 std::string_view without_spaces(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
+  const auto is_space = [](char c) { return c <= ' ' && (c >= 0x1C || (c >= '\t' && c <= '\r')); };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
   return text;
 }
 
@@ -129,6 +131,14 @@ MakeKernel rounded_to_decimal(const Type& to, bool (*convert)(From, int, int, In
   });
 }
 
+/// Unlike a file's field, it may have no control characters around it: only spaces.
+bool text_to_decimal(std::string_view text, int precision, int scale, Int128& out) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
+  return !text.empty() && text.front() > ' ' && text.back() > ' ' &&
+         parse_decimal(text, precision, scale, out);
+}
+
 bool timestamp_to_decimal(Int128 timestamp, int precision, int scale, Int128& out) {
   return double_to_decimal(seconds_with_fraction(timestamp), precision, scale, out);
 }
@@ -142,7 +152,7 @@ MakeKernel to_decimal(const Type& from, const Type& to) {
   if (from.is(TypeKind::Double)) return rounded_to_decimal<To>(to, double_to_decimal);
   if (from.is(TypeKind::Float)) return rounded_to_decimal<To>(to, float_to_decimal);
   if (from.is(TypeKind::Timestamp)) return rounded_to_decimal<To>(to, timestamp_to_decimal);
-  if (from.is_text()) return rounded_to_decimal<To>(to, parse_decimal<Int128>);
+  if (from.is_text()) return rounded_to_decimal<To>(to, text_to_decimal);
   return {};
 }
 
@@ -158,6 +168,9 @@ MakeKernel number_cast_kernel(const Cast& cast) {
     if (from.is_numeric() || from.is(TypeKind::Boolean)) return from_number<To>(from);
     if (from.is_text()) return from_text<To>();
     if (from.is(TypeKind::Timestamp)) return from_timestamp<To>(cast);
+    if (std::is_same_v<To, bool> && from.is(TypeKind::TimestampLocalTz)) {
+      return row_kernel([](Int128) { return true; });  // Hive goes by way of its text.
+    }
     return from.is_datetime() ? null_kernel() : MakeKernel();
   });
 }

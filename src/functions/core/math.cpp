@@ -132,8 +132,9 @@ BoundScalar bind_width_bucket(Binder& call) {
   if (type.is_floating() || type.precision() == Type::kMaxPrecision) {
     call.cast(3, TypeKind::Int);
     return call.rows([](double value, double first, double last, int32_t count) {
-      return width_bucket(value, first, last, count,
-                          [&](double a, double b) { return truncate_to<int64_t>(count * a / b); });
+      return width_bucket(value, first, last, count, [&](double a, double b) {
+        return truncate_to<int64_t>(count * a / b + 1) - 1;  // So NaN is in bucket 0, as in Hive.
+      });
     });
   }
   call.cast_all(Type::decimal(Type::kMaxPrecision, type.scale())).cast(3, TypeKind::Int);

@@ -92,7 +92,9 @@ BoundScalar bind_negative(Binder& call) {
 }
 
 BoundScalar bind_positive(Binder& call) {
-  const Type type = signed_operand(call);
+  call.require_count(1, 1);
+  // Hive drops the sign, so text stays text.
+  const Type type = call.type(0).is_text() ? call.type(0) : signed_operand(call);
   return bind_cast(type, type, call.context());
 }
 
@@ -131,8 +133,8 @@ void add_arithmetic_operators(Registry& registry) {
   registry.scalar(
       {"negative", "negative(a)", "-a, for a number or an interval.", "SELECT negative(2)", "-2"},
       bind_negative);
-  registry.scalar({"positive", "positive(a)", "+a, for a number or an interval.",
-                   "SELECT positive('2')", "2.0"},
+  registry.scalar({"positive", "positive(a)", "+a: a number, an interval or text, unchanged.",
+                   "SELECT positive(-2)", "-2"},
                   bind_positive);
 }
 

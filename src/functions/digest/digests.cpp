@@ -34,6 +34,7 @@ BoundScalar bind_sha2(Binder& call) {
   const Value length = call.required_constant(1, TypeKind::Int);
   const int64_t bits = length.is_null() ? -1 : length.as_int64();
   const char* const name = bits == 0 || bits == 256 ? "SHA256"
+                           : bits == 1              ? "SHA1"
                            : bits == 224            ? "SHA224"
                            : bits == 384            ? "SHA384"
                            : bits == 512            ? "SHA512"
@@ -61,6 +62,7 @@ class Cipher {
 
   /// False if the key has a wrong length, or does not decrypt the input.
   bool run(string_view input, std::string& out) {
+    if (context_ && input.empty() && !EVP_CIPHER_CTX_is_encrypting(context_.get())) return true;
     out.resize(input.size() + EVP_MAX_BLOCK_LENGTH);
     auto* const bytes = reinterpret_cast<unsigned char*>(out.data());
     int body = 0;

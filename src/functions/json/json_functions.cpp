@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <charconv>
+#include <unordered_map>
 
 #include "common/strings.h"
+#include "functions/core/kernels.h"
 #include "functions/json/document.h"
 #include "functions/library.h"
+#include "types/json_leaf.h"
 #include "types/text.h"
 
 namespace skep::functions {
@@ -179,7 +182,18 @@ class TypedReader {
                           ? node.kind == JsonKind::Object && !type.is(TypeKind::Union)
                           : !node.is_nested();
     if (!fits) fail("json_read: {} is not a {}", document_.plain_text(node).substr(0, 40), type);
-    if (!type.is_nested()) return value_from_text(document_.plain_text(node), type, zone_);
+    if (type.is(TypeKind::Boolean) || type.is_integer() || type.is_floating()) {
+      return coerced(node, type);
+    }
+    if (!type.is_nested()) {
+      const string_view text = document_.plain_text(node);
+      Value value = value_from_text(text, type, zone_);
+      if (value.is_null() && type.is(TypeKind::Date)) {
+        fail("json_read: {} is not a date", text.substr(0, 40));
+      }
+      return value;
+    }
+    std::unordered_map<std::string, size_t> places;  // Of a map's keys: the last value wins.
     std::vector<Value> items(type.is(TypeKind::Struct) ? type.fields().size() : 0);
     for (const JsonNode* item = node.first(); item != node.next(); item = item->next()) {
       if (type.is(TypeKind::Array)) {
@@ -188,13 +202,27 @@ class TypedReader {
       }
       const JsonNode& key = *item++;
       if (type.is(TypeKind::Map)) {
-        items.push_back(Value::of_items({read(key, type.key()), read(*item, type.value())}));
+        const auto [place, added] =
+            places.try_emplace(std::string(document_.plain_text(key)), items.size());
+        if (added) items.emplace_back();
+        items[place->second] = Value::of_items({read(key, type.key()), read(*item, type.value())});
       } else {
         const size_t field = field_index(type, document_.plain_text(key));
         items[field] = read(*item, type.fields()[field].type);
       }
     }
     return Value::of_items(std::move(items));
+  }
+
+  Value coerced(const JsonNode& node, const Type& type) {
+    const JsonLeaf leaf{node.kind == JsonKind::String    ? JsonLeaf::Kind::String
+                        : node.kind == JsonKind::Boolean ? JsonLeaf::Kind::Boolean
+                                                         : JsonLeaf::Kind::Number,
+                        document_.plain_text(node)};
+    if (type.is(TypeKind::Boolean)) return Value::of_bool(leaf.as_boolean());
+    if (type.is(TypeKind::Float)) return Value::of_double(static_cast<float>(leaf.as_double()));
+    if (type.is(TypeKind::Double)) return Value::of_double(leaf.as_double());
+    return with_integer(type, [&]<class T>(T) { return Value::of_integer(leaf.as_integer<T>()); });
   }
 
   static size_t field_index(const Type& type, string_view name) {

@@ -256,7 +256,7 @@ BoundScalar bind_str_to_map(Binder& call) {
 constexpr string_view kSentenceEnd =
     R"((?:[!?。！？][.!?\p{Pe}\p{Pf}"']*+\s*+|\.[.\p{Pe}\p{Pf}"']*+\s++(?![\p{Ll}\p{N}])|\u2029))";
 constexpr string_view kWord =
-    R"(([\p{Sc}#](?=\p{N}))?(?:\p{L}[\p{L}\p{M}]*+(?:[\p{Pd}'"._]\p{L}[\p{L}\p{M}]*+)*+)"
+    R"(([\p{Sc}#.](?=\p{N}))?(?:\p{L}[\p{L}\p{M}]*+(?:[\p{Pd}'"._]\p{L}[\p{L}\p{M}]*+)*+)"
     R"(|\p{N}++(?:[.,'"]\p{N}++)*+[%&]?)++)";
 
 BoundScalar bind_sentences(Binder& call) {
@@ -278,7 +278,7 @@ BoundScalar bind_sentences(Binder& call) {
       for (const string_view sentence : pieces) {
         words.clear();
         for (bool found = word.find(sentence); found; found = word.find_next()) {
-          if (!word.group(1)) words.push_back(*word.group(0));  // Hive leaves out prices.
+          if (!word.group(1)) words.push_back(*word.group(0));  // Hive leaves out $1 and .5
         }
         size_t row = sentences.set_list(sentence_row++, words.size());
         for (const string_view piece : words) sentences.child(0).set(row++, piece);

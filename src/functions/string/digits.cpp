@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "types/decimal.h"
+#include "types/text.h"
 
 namespace skep::functions {
 namespace {
@@ -18,28 +19,34 @@ void drop_trailing_zeros(Digits& number) {
   number.digits.resize(number.digits.find_last_not_of('0') + 1);
 }
 
-template <class... Precision>
-Digits from_scientific(double value, Precision... precision) {
-  Digits number{.negative = std::signbit(value)};
-  if (value == 0) return number;
-  char text[kMostDigits + 16];
-  char* const end = std::to_chars(text, std::end(text), std::abs(value),
-                                  std::chars_format::scientific, precision...)
-                        .ptr;
-  char* const exponent = std::find(text, end, 'e');
-  number.digits.assign(text, std::remove(text, exponent, '.'));
-  std::from_chars(exponent + (exponent[1] == '+' ? 2 : 1), end, number.point);
-  ++number.point;
+/// From the text of a magnitude, which has a point or an exponent or both.
+Digits from_text(bool negative, char* text, char* end) {
+  Digits number{.negative = negative};
+  char* const mark = std::find_if(text, end, [](char c) { return c == 'e' || c == 'E'; });
+  if (mark != end) std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, number.point);
+  number.point += static_cast<int>(std::find(text, mark, '.') - text);
+  number.digits.assign(text, std::remove(text, mark, '.'));
   drop_trailing_zeros(number);
+  if (number.digits.empty()) return {.negative = negative};
+  const size_t zeros = number.digits.find_first_not_of('0');
+  number.digits.erase(0, zeros);
+  number.point -= static_cast<int>(zeros);
   return number;
 }
 
 }  // namespace
 
-Digits Digits::shortest(double value) { return from_scientific(value); }
+Digits Digits::shortest(double value) {
+  char text[kMaxPrintedSize];
+  return from_text(std::signbit(value), text, print_double(text, std::abs(value)));
+}
 
 Digits Digits::exact(double value, int count) {
-  return from_scientific(value, std::clamp(count, 1, kMostDigits) - 1);
+  char text[kMostDigits + 16];
+  const auto printed =
+      std::to_chars(text, std::end(text), std::abs(value), std::chars_format::scientific,
+                    std::clamp(count, 1, kMostDigits) - 1);
+  return from_text(std::signbit(value), text, printed.ptr);
 }
 
 Digits Digits::of_decimal(Int128 unscaled, int scale) {
@@ -74,7 +81,7 @@ void Digits::append(std::string& out, int64_t begin, int64_t end, int group) con
 
 double truncate_double(double value, int places) {
   if (!std::isfinite(value)) return value;
-  if (places == 0) return std::trunc(value) + 0.0;
+  if (places == 0 || value == 0) return std::trunc(value) + 0.0;
   // Hive cuts the true value, so 0.3, which is a little less than that, becomes 0.2.
   constexpr int kEnoughDigits = 40;
   Digits number = Digits::exact(value, kEnoughDigits);

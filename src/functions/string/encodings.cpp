@@ -11,6 +11,7 @@
 
 #include "common/strings.h"
 #include "common/utf8.h"
+#include "functions/core/kernels.h"
 #include "functions/library.h"
 #include "functions/string/hex.h"
 
@@ -36,6 +37,11 @@ void append_chr(std::string& out, int64_t code) {
 BoundScalar bind_chr(Binder& call) {
   call.require(call.type(0).is_numeric() || call.type(0).is_text() ||
                call.type(0).is(TypeKind::Void));
+  if (!call.type(0).is_integer()) {
+    return call.rows([](double code, std::string& out) {
+      if (!(code < 0)) append_chr(out, truncate_to<int32_t>(code));
+    });
+  }
   return call.cast(0, TypeKind::BigInt).rows([](int64_t code, std::string& out) {
     append_chr(out, code);
   });

@@ -1,5 +1,7 @@
 // Upper, lower and title case.
 
+#include "functions/string/letter_case.h"
+
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
 #include <unicode/uchar.h>
@@ -75,6 +77,12 @@ BoundScalar bind_initcap(Binder& call) {
 }
 
 }  // namespace
+
+std::string unicode_upper(string_view text) {
+  std::string upper;
+  append_in_case<true>(upper, text);
+  return upper;
+}
 
 void add_case_functions(Registry& registry) {
   registry.scalar({"upper ucase", "upper(text)", "In upper case.", "SELECT upper('café')", "CAFÉ"},

@@ -7,6 +7,7 @@
 #include "common/utf8.h"
 #include "functions/library.h"
 #include "functions/string/digits.h"
+#include "functions/string/letter_case.h"
 #include "types/date_pattern.h"
 #include "types/hash.h"
 #include "types/text.h"
@@ -144,6 +145,7 @@ void append_magnitude(std::string& out, double value, const Specifier& specifier
   if (specifier.conversion == 'a') {
     std::string hex = specifier.precision < 0 ? fmt::format("{:a}", std::abs(value))
                                               : fmt::format("{:.{}a}", std::abs(value), precision);
+    if (value == 0) hex.replace(hex.find('p'), hex.size(), "p0");
     std::erase(hex, '+');
     if (hex.find('.') == std::string::npos) hex.insert(hex.find('p'), ".0");
     out += hex;
@@ -199,7 +201,7 @@ class Printer {
   void append(const Specifier& specifier, Cell cell) {
     field_.clear();
     convert(specifier, cell);
-    if (specifier.upper) field_ = to_upper(field_);
+    if (specifier.upper) field_ = unicode_upper(field_);
     const size_t padding =
         std::max<int64_t>(0, specifier.width - static_cast<int64_t>(utf8::length(field_)));
     text_.append(specifier.has('-') ? 0 : padding, ' ').append(field_);
@@ -260,6 +262,7 @@ class Printer {
     const uint64_t bits = static_cast<uint64_t>(value) & UINT64_MAX >> (64 - 8 * bytes);
     switch (specifier.conversion) {
       case 'c':
+        if (value < 0 || value > utf8::kLargest) fail("printf: {} is no character's code", value);
         return utf8::append(field_, static_cast<char32_t>(value));
       case 'd':
         append_fixed(field_, Digits::of_decimal(value, 0), 0, specifier);

@@ -1,5 +1,7 @@
 // Finding a string in another, and how alike two are.
 
+#include <unicode/uchar.h>
+
 #include <algorithm>
 #include <fstream>
 #include <numeric>
@@ -101,10 +103,11 @@ bool soundex(string_view text, std::string& out) {
   // Vowels (0) separate two letters with the same code; H and W (-) do not.
   constexpr string_view kCodes = "0123012-02245501262301-202";
   char previous = 0;
-  for (const char c : text) {
-    if (out.size() == 4) break;
-    if (static_cast<uint8_t>(c) >= 0xC3 && static_cast<uint8_t>(c) != 0xE2) return false;
-    const auto letter = static_cast<uint8_t>((c | 0x20) - 'a');
+  for (size_t at = 0; at < text.size() && out.size() < 4;) {
+    const char32_t c = utf8::decode(text, at);
+    // To Java, neither half of a character beyond U+FFFF is a letter.
+    if (c > 0x7F && c <= 0xFFFF && u_isalpha(static_cast<UChar32>(c))) return false;
+    const char32_t letter = (c | 0x20) - 'a';
     if (letter >= kCodes.size()) continue;
     const char code = kCodes[letter];
     if (out.empty()) {

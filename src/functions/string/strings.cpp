@@ -143,7 +143,7 @@ BoundScalar bind_substr(Binder& call) {
 }
 
 string_view substring_index(string_view text, string_view delimiter, int32_t count) {
-  if (delimiter.empty() || count == 0) return {};
+  if (count == 0) return {};
   size_t at = count > 0 ? find_text(text, delimiter) : text.rfind(delimiter);
   for (int64_t left = std::abs(int64_t{count}); left > 1 && at != string_view::npos; --left) {
     at = count > 0 ? find_text(text, delimiter, at + 1)
@@ -323,8 +323,12 @@ void add_string_functions(Registry& registry) {
                    "The text before the nth delimiter, or for a negative count after the nth from "
                    "the end.",
                    "SELECT substring_index('a.b.c', '.', 2)", "a.b"},
-                  [](string_view text, string_view delimiter, int32_t count) {
-                    return substring_index(text, delimiter, count);
+                  [](string_view text, std::optional<string_view> delimiter,
+                     std::optional<int32_t> count) -> std::optional<string_view> {
+                    // Hive looks at each argument in turn, and an empty one settles it.
+                    if (text.empty() || (delimiter && delimiter->empty())) return string_view();
+                    if (!delimiter || !count) return {};
+                    return substring_index(text, *delimiter, *count);
                   });
   registry.scalar(
       {"length", "length(text)", "The characters in a string, or the bytes in a binary value.",

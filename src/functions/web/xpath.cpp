@@ -21,6 +21,29 @@ struct Query : std::optional<pugi::xpath_query> {
   }
 };
 
+bool is_text(pugi::xml_node node) {
+  return node.type() == pugi::node_pcdata || node.type() == pugi::node_cdata;
+}
+
+/// To XPath, a CDATA section and the text around it are one node.
+void join_adjacent_text(pugi::xml_document& document) {
+  std::vector<pugi::xml_node> firsts;
+  document.find_node([&](pugi::xml_node node) {
+    if (is_text(node) && is_text(node.next_sibling()) && !is_text(node.previous_sibling())) {
+      firsts.push_back(node);
+    }
+    return false;
+  });
+  for (pugi::xml_node first : firsts) {
+    std::string text = first.value();
+    while (is_text(first.next_sibling())) {
+      text += first.next_sibling().value();
+      first.parent().remove_child(first.next_sibling());
+    }
+    first.set_value(text.c_str());
+  }
+}
+
 class Evaluator {
  public:
   Evaluator() = default;
@@ -37,6 +60,7 @@ class Evaluator {
       fail("The XML that starts '{}' is malformed at byte {}: {}", xml.substr(0, 40), parsed.offset,
            parsed.description());
     }
+    if (xml.find("<![CDATA[") != string_view::npos) join_adjacent_text(document);
     return &*query;
   }
 

@@ -98,7 +98,7 @@ std::optional<Operator> comparison_named(std::string_view symbol) {
   if (symbol == "<=") return Operator::LessOrEqual;
   if (symbol == ">") return Operator::Greater;
   if (symbol == ">=") return Operator::GreaterOrEqual;
-  if (symbol == "<=>") return Operator::NullSafeEqual;
+  if (symbol == "<=>" || symbol == "is_not_distinct_from") return Operator::NullSafeEqual;
   return {};
 }
 
