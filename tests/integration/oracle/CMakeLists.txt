@@ -1,0 +1,1 @@
+skep_python_test(oracle.functions test_functions.py LABELS integration)
