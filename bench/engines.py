@@ -86,7 +86,7 @@ class Program(Engine):
             self.run_in_session(f"{self.session_settings}SELECT 1")
         assert self.session.stdin and self.session.stdout
         start = time.perf_counter()
-        print(f"{sql.rstrip('; \n')};\nSELECT 'end of rows';", file=self.session.stdin, flush=True)
+        print(sql.rstrip("; \n") + ";\nSELECT 'end of rows';", file=self.session.stdin, flush=True)
         lines = list(takewhile("end of rows\n".__ne__, self.session.stdout))
         seconds = time.perf_counter() - start
         if self.session.poll() is not None:
@@ -97,7 +97,7 @@ class Program(Engine):
 
 @cache
 def launcher() -> ProcessPoolExecutor:
-    """A small process to start programs from, since a child's peak memory starts at its parent's."""
+    """A small process to start programs from: a child's peak memory starts at its parent's."""
     return ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"))
 
 

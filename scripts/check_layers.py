@@ -1,4 +1,4 @@
-"""Fail if a source includes a header of a higher layer: check_layers.py SRC LAYER..., lowest first."""
+"""Fail on an include of a higher layer: check_layers.py SRC LAYER..., lowest first."""
 
 import re
 import sys

@@ -9,16 +9,20 @@ from itertools import takewhile
 from harness import SKEP, SkepTest
 
 ROWS = """
-SELECT i, CAST(i % 300 AS SMALLINT) AS small, if(i % 7 = 0, NULL, i * 1000000007L * (i % 3 - 1)) AS wide,
-  CAST(i AS DECIMAL(38, 10)) * pow(-10, i % 20) AS d, if(i % 11 = 0, NULL, concat('kind of row ', i % 5)) AS few,
-  md5(CAST(i AS STRING)) AS many, CAST(from_unixtime(i * 86399) AS TIMESTAMP) AS t, i % 2 = 0 AS even,
+SELECT i, CAST(i % 300 AS SMALLINT) AS small,
+  if(i % 7 = 0, NULL, i * 1000000007L * (i % 3 - 1)) AS wide,
+  CAST(i AS DECIMAL(38, 10)) * pow(-10, i % 20) AS d,
+  if(i % 11 = 0, NULL, concat('kind of row ', i % 5)) AS few,
+  md5(CAST(i AS STRING)) AS many, CAST(from_unixtime(i * 86399) AS TIMESTAMP) AS t,
+  i % 2 = 0 AS even,
   CAST(concat(i, '000000000000000000000') AS DECIMAL(38, 0)) * (i % 3 - 1) AS huge,
   if(i % 13 = 0, NULL, array(named_struct('a', i, 'b', repeat('x', i % 20)))) AS nested
 FROM (SELECT posexplode(split(space(9999), ' ')) AS (i, blank)) numbers
 """
 QUERIES = """
 SELECT sum(hash(*)), count(wide), count(few) FROM {0};
-SELECT few, count(*), min(many), max(t), sum(huge) FROM {0} WHERE i BETWEEN 2040 AND 4100 GROUP BY few ORDER BY few;
+SELECT few, count(*), min(many), max(t), sum(huge) FROM {0}
+WHERE i BETWEEN 2040 AND 4100 GROUP BY few ORDER BY few;
 SELECT * FROM {0} WHERE small = 299 AND wide IS NULL ORDER BY i;
 SELECT count(*) FROM {0} WHERE wide < 0;
 """

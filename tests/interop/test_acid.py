@@ -4,6 +4,7 @@ import shutil
 import unittest
 
 from harness import SkepTest
+
 from jvm import run_java
 
 ROWS = 30_000

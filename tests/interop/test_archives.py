@@ -4,6 +4,7 @@ import re
 import unittest
 
 from harness import SkepTest
+
 from jvm import run_java
 
 

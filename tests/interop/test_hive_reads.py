@@ -4,8 +4,9 @@ import re
 import unittest
 
 from harness import SkepTest
-from jvm import ZONE, run_java
 from tables import COLUMNS, ROWS, TABLES
+
+from jvm import ZONE, run_java
 
 BUCKETS = 7
 MARK = "-- next"

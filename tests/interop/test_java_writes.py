@@ -3,6 +3,7 @@
 import unittest
 
 from harness import SkepTest
+
 from jvm import run_java
 
 ROWS = range(5000)

@@ -11,7 +11,8 @@ TABLES = (
     f"CREATE TABLE f (k INT, a INT, b INT, v INT) {ACID}; CREATE TABLE d (id INT, c INT) {ACID};"
 )
 VIEWS = [
-    "SELECT a, b, sum(v) s, count(*) n, count(v) m, min(v) lo, avg(v) mean FROM f WHERE a > 0 GROUP BY a, b",
+    "SELECT a, b, sum(v) s, count(*) n, count(v) m, min(v) lo, avg(v) mean"
+    " FROM f WHERE a > 0 GROUP BY a, b",
     "SELECT c, a, id, sum(v) s, max(v) hi, count(*) n FROM f JOIN d ON k = id GROUP BY c, a, id",
     "SELECT a, v, c, b + 1 AS next FROM f JOIN d ON k = id WHERE b IN (1, 2)",
     "SELECT sum(v) s, count(*) n FROM f",

@@ -7,8 +7,8 @@
 #include "plan/bind/grouping.h"
 #include "plan/bind/ordering.h"
 #include "plan/bind/windows.h"
-#include "sql/parser.h"
 #include "plan/hints.h"
+#include "sql/parser.h"
 
 namespace skep::plan {
 namespace {

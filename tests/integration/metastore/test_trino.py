@@ -58,9 +58,11 @@ class Trino(ServedTest):
 
         def is_ready(_):
             with suppress(trino.exceptions.Error):
-                return "SERVER STARTED" in log.read_text() and cls.sql("SHOW SCHEMAS")
+                # A scan needs a node that has announced the catalog, which SHOW does not.
+                return "SERVER STARTED" in log.read_text() and cls.sql("SELECT * FROM ready")
             return False
 
+        cls.skep("CREATE TABLE ready AS SELECT 1 AS one")
         cls.enterClassContext(serving(command, port, log, is_ready, cwd=folder))
 
     @classmethod
