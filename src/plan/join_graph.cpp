@@ -187,8 +187,8 @@ void JoinGraph::order_exhaustively(const std::vector<Set>& parts, std::vector<St
 
 std::vector<JoinGraph::Step> JoinGraph::order() {
   make_edges();
-  std::vector<Set> parts;
-  for (size_t i = 0; i < inputs_.size(); ++i) parts.push_back(only(i));
+  std::vector<Set> parts(inputs_.size());
+  for (size_t i = 0; i < parts.size(); ++i) parts[i] = only(i);
   std::vector<Step> steps;
   while (parts.size() > kMostExhaustive) {
     Best cheapest{HUGE_VAL};

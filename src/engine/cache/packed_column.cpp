@@ -29,7 +29,7 @@ class Nulls {
 
   size_t bytes() const {
     size_t total = 0;
-    for (const auto& rows : batches_) total += sizeof rows + rows.capacity() * sizeof(uint16_t);
+    for (const auto& rows : batches_) total += rows.capacity() * sizeof(uint16_t);
     return total;
   }
   bool any_in(size_t batch) const { return !batches_.empty() && !batches_[batch].empty(); }

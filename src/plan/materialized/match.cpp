@@ -251,10 +251,12 @@ class Match {
     }
     if (grouping_ && (view_keys_.empty() || !(extreme || call.distinct))) return {};
     for (ExprPtr& argument : call.arguments) {
-      if (!(argument = express(query_.resolve(argument)))) return {};
+      argument = express(query_.resolve(argument));
+      if (!argument) return {};
     }
-    if (call.filter && !(call.filter = express(query_.resolve(call.filter)))) return {};
-    return call;
+    if (!call.filter) return call;
+    call.filter = express(query_.resolve(call.filter));
+    return call.filter ? std::optional(call) : std::nullopt;
   }
 
   Block query_;

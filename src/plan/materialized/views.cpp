@@ -69,10 +69,11 @@ std::vector<catalog::TablePtr> candidates_for(const Plan& plan, const AnalyzerCo
 
 class Rewriter {
  public:
-  Rewriter(const Plan& root, std::vector<catalog::TablePtr> views, const AnalyzerContext& context)
+  Rewriter(const Plan& root, std::span<const catalog::TablePtr> views,
+           const AnalyzerContext& context)
       : context_(unobserved(context)), analysis_(context_) {
     analysis_.avoid_ids_of(root);
-    for (catalog::TablePtr& view : views) {
+    for (const catalog::TablePtr& view : views) {
       try {
         candidates_.push_back({view, definition_of(*view, analysis_)});
       } catch (const Error& error) {
@@ -139,8 +140,8 @@ PlanPtr only_files(const PlanPtr& scan, const std::vector<std::string>& files, E
 PlanPtr use_materialized_views(const PlanPtr& plan, const AnalyzerContext& context) {
   if (!context.can_answer_from || !context.functions.settings.boolean(kUseMaterializedViews))
     return plan;
-  std::vector<catalog::TablePtr> views = candidates_for(*plan, context);
-  return views.empty() ? plan : Rewriter(*plan, std::move(views), context).rewrite(plan);
+  const std::vector<catalog::TablePtr> views = candidates_for(*plan, context);
+  return views.empty() ? plan : Rewriter(*plan, views, context).rewrite(plan);
 }
 
 PlanPtr bind_definition(const catalog::Table& view, const AnalyzerContext& context) {

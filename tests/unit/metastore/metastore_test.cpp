@@ -82,7 +82,7 @@ std::pair<std::string, bool> random_condition(std::mt19937& random, int depth, i
 }
 
 TEST(Filter, AgreesWithRandomConditionsAndSurvivesTheirPieces) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 3000; ++round) {
     const int n = static_cast<int>(random() % 4) + 8;
     const auto s = static_cast<char>('a' + random() % 4);
