@@ -86,7 +86,9 @@ double kept_share(const duck::LogicalComparisonJoin& join,
     if (!is_equality(condition)) continue;
     const double keys =
         std::min(left_domain(*condition.left).size, right.domain_of(*condition.right).size);
-    matched = std::min(matched, std::max(right.rows, 1.0) / keys);
+    // One row for each key cannot be more rows than keys, whatever was guessed of its groups.
+    const double all = right.domain_of(*condition.right).is_unique ? right.unfiltered_rows : keys;
+    matched = std::min(matched, std::max(right.rows, 1.0) / std::max(all, keys));
   }
   return join.join_type == JoinType::SEMI ? matched : std::max(1 - matched, 0.5);
 }
