@@ -19,6 +19,7 @@
 #include "driver/deep_stack.h"
 #include "driver/instance.h"
 #include "driver/set_command.h"
+#include "storage/temporary_folder.h"
 
 namespace skep::cli {
 namespace {
@@ -37,22 +38,6 @@ struct TestRun {
   fs::path rows_file() const { return folder / "rows"; }
   fs::path problems_file() const { return folder / "problems"; }
   fs::path place_file() const { return folder / "place"; }  // The line of the running statement.
-};
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_(fs::canonical(fs::temp_directory_path()) / "skep-test-XXXXXX") {
-    if (!mkdtemp(path_.data())) fail("cannot create {}: {}", path_, std::strerror(errno));
-  }
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  fs::path path() const { return path_; }
-
- private:
-  std::string path_;
 };
 
 std::vector<TestRun> find_tests(const std::vector<std::string>& paths) {
@@ -199,14 +184,14 @@ void write_junit(const std::string& path, const std::vector<TestRun>& runs, size
 int test_command(const Options& options, const TestOptions& test) {
   std::vector<TestRun> runs = find_tests(test.paths);
   const size_t jobs = test.jobs > 0 ? test.jobs : std::max(1U, std::thread::hardware_concurrency());
-  const TemporaryFolder root;
+  const storage::TemporaryFolder root(fs::canonical(fs::temp_directory_path()) / "skep-test-");
   std::map<pid_t, TestRun*> running;
   Output output;
   size_t failed = 0;
   for (size_t next = 0; next < runs.size() || !running.empty();) {
     if (next < runs.size() && running.size() < jobs) {
       TestRun& run = runs[next];
-      run.folder = root.path() / std::to_string(next++);
+      run.folder = fs::path(root.path()) / std::to_string(next++);
       running[start(options, test, run)] = &run;
       continue;
     }

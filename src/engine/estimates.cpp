@@ -28,11 +28,8 @@ Estimate of_aggregation(duck::LogicalAggregate& op, const Estimate& input) {
     combinations = std::min(combinations * domain.size, input.rows);
     groups.domains[{op.group_index, i}] = domain;
   }
-  groups.rows = std::min(combinations, input.rows / 3 + 1);
-  groups.unfiltered_rows = op.groups.size() == 1
-                               ? std::min(groups.domains.begin()->second.size, input.rows)
-                               : groups.rows;
-  if (op.groups.size() == 1) groups.rows = groups.unfiltered_rows;
+  groups.rows = op.groups.size() == 1 ? combinations : std::min(combinations, input.rows / 3 + 1);
+  groups.unfiltered_rows = groups.rows;
   return groups;
 }
 

@@ -10,6 +10,7 @@
 #include "engine/process.h"
 #include "engine/vectors.h"
 #include "formats/format.h"
+#include "storage/temporary_folder.h"
 #include "types/hash.h"
 
 namespace skep::engine {
@@ -33,12 +34,9 @@ constexpr uint64_t kPipeBytes = uint64_t{64} << 10;
 /// A folder with copies of the added files, removed afterwards.
 class WorkingFolder {
  public:
-  explicit WorkingFolder(const RunContext& context)
-      : path_(context.scratch_folder + "/script-XXXXXX") {
-    create_scratch_folder(context);
-    if (!mkdtemp(path_.data())) fail("Cannot create {}: {}", path_, std::strerror(errno));
+  explicit WorkingFolder(const RunContext& context) : folder_(prefix(context)) {
     for (const fs::path source : context.script_files) {
-      const fs::path copy = path_ / source.filename();
+      const fs::path copy = path() / source.filename();
       std::error_code error;
       fs::copy(source, copy, fs::copy_options::recursive | fs::copy_options::overwrite_existing,
                error);
@@ -46,15 +44,16 @@ class WorkingFolder {
       fs::permissions(copy, fs::perms::owner_exec, fs::perm_options::add);
     }
   }
-  ~WorkingFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
 
-  const std::string& path() const { return path_; }
+  const std::string& path() const { return folder_.path(); }
 
  private:
-  std::string path_;
+  static std::string prefix(const RunContext& context) {
+    create_scratch_folder(context);
+    return context.scratch_folder + "/script-";
+  }
+
+  storage::TemporaryFolder folder_;
 };
 
 /// Scripts see the session's settings as variables, but for those that may hold credentials.

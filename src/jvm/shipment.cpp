@@ -4,32 +4,21 @@
 
 #include "common/error.h"
 #include "jvm/user_code.h"
+#include "storage/temporary_folder.h"
 
 namespace skep::jvm {
 namespace {
 
 /// What stands for the session in a task. A base class, so that it is there before UserCode.
 struct TaskFiles {
-  TaskFiles() = default;
-  TaskFiles(const TaskFiles&) = delete;
-  TaskFiles& operator=(const TaskFiles&) = delete;
-  ~TaskFiles() {
-    std::error_code ignored;
-    if (!scratch.empty()) std::filesystem::remove_all(scratch, ignored);
-  }
-
   std::string scratch_folder() {
-    if (scratch.empty()) {
-      std::string folder = std::filesystem::temp_directory_path() / "skep-java-XXXXXX";
-      if (!mkdtemp(folder.data())) fail("Cannot create {}: {}", folder, std::strerror(errno));
-      scratch = std::move(folder);
-    }
-    return scratch;
+    if (!scratch) scratch.emplace(std::filesystem::temp_directory_path() / "skep-java-");
+    return scratch->path();
   }
 
   std::vector<std::string> jars;
   std::vector<std::string> files;
-  std::string scratch;
+  std::optional<storage::TemporaryFolder> scratch;
 };
 
 class ReceivedCode final : public TaskFiles, public UserCode {

@@ -1,9 +1,7 @@
-file(GLOB files CONFIGURE_DEPENDS test_*.py)
+file(GLOB files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS test_*.py)
 foreach(file ${files})
-  string(REGEX REPLACE ".*/test_(.*)\\.py" "cli.\\1" name ${file})
-  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${file})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "SKEP=$<TARGET_FILE:skep>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+  string(REGEX REPLACE "test_(.*)\\.py" "cli.\\1" name ${file})
+  skep_python_test(${name} ${file})
 endforeach()
 
 set(page ${PROJECT_SOURCE_DIR}/docs/configuration.md)

@@ -1,6 +1,7 @@
 #include "cluster/planner/normalize.h"
 
 #include "cluster/planner/join_order.h"
+#include "plan/rewrite/conditions.h"
 #include "plan/rewrite/rewrite.h"
 
 namespace skep::cluster {
@@ -25,10 +26,6 @@ Exprs take_pure_over(Exprs& terms, const Plan& input) {
   const ColumnSet columns = output_ids(input);
   return take_if(
       terms, [&](const ExprPtr& term) { return is_pure(term) && refers_only_to(term, columns); });
-}
-
-bool is_inner_join(const Plan& plan) {
-  return plan.as<Join>() && plan.as<Join>()->kind == Join::Kind::Inner;
 }
 
 /// What every arm of an OR demands, such as the key of a join.

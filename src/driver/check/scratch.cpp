@@ -16,14 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string make_folder() {
-  std::string folder = fs::temp_directory_path() / "skep-check-XXXXXX";
-  if (!mkdtemp(folder.data())) {
-    fail("Cannot make {}: {}", folder, std::generic_category().message(errno));
-  }
-  return folder;
-}
-
 /// So that the home's own SQLite file is the metastore.
 Settings without_metastore(Settings settings) {
   for (const auto& [name, value] : Properties(settings.values())) {
@@ -51,20 +43,15 @@ void replace_class(std::string& name, std::string_view built_in,
 }
 
 Scratch::Scratch(const std::string& real_home, Settings settings)
-    : folder_(make_folder()), settings_(std::move(settings)) {
-  instance_.emplace(folder_ + "/copy");
+    : folder_(fs::temp_directory_path() / "skep-check-"), settings_(std::move(settings)) {
+  instance_.emplace(folder_.path() + "/copy");
   if (real_home.empty()) return;
   // To open a home is to make it. The settings may still name a metastore elsewhere.
   const bool exists = fs::exists(fs::path(real_home) / "metastore.db");
-  real_.emplace(exists ? real_home : folder_ + "/none", settings_, never_cancelled_);
+  real_.emplace(exists ? real_home : folder_.path() + "/none", settings_, never_cancelled_);
 }
 
-Scratch::~Scratch() {
-  real_.reset();
-  instance_.reset();
-  std::error_code left_behind;
-  fs::remove_all(folder_, left_behind);
-}
+Scratch::~Scratch() = default;
 
 // Warehouse::catalog would first finish the commits of dead processes.
 catalog::Catalog& Scratch::real() { return real_->session_catalog().shared(); }

@@ -9,6 +9,7 @@
 
 #include "driver/instance.h"
 #include "driver/session.h"
+#include "storage/temporary_folder.h"
 
 namespace skep::driver::check {
 
@@ -42,7 +43,7 @@ class Scratch {
   void copy_table(Session& session, const std::string& database, const std::string& name);
   void make_native(catalog::StorageDescriptor& storage);
 
-  std::string folder_;
+  storage::TemporaryFolder folder_;  // First, so that it outlasts what is open in it.
   Settings settings_;
   std::atomic<bool> never_cancelled_ = false;
   std::optional<warehouse::Warehouse> real_;

@@ -14,6 +14,10 @@ using FactFinder = std::function<void(const Plan& other, Exprs& facts)>;
 std::vector<Exprs> input_conditions(const Plan& plan, Exprs conditions,
                                     const FactFinder& find_more = {});
 
+inline bool is_inner_join(const Plan& plan) {
+  return plan.as<Join>() && plan.as<Join>()->kind == Join::Kind::Inner;
+}
+
 /// `condition` may be null.
 void add_pure_conjuncts(const ExprPtr& condition, Exprs& conditions);
 

@@ -11,10 +11,6 @@
 namespace skep::plan {
 namespace {
 
-bool is_inner_join(const Plan& plan) {
-  return plan.as<Join>() && plan.as<Join>()->kind == Join::Kind::Inner;
-}
-
 class Pruner {
  public:
   Pruner(const Plan& root, const AnalyzerContext& context)

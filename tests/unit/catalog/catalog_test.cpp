@@ -15,6 +15,7 @@
 #include "catalog/sql_server.h"
 #include "common/error.h"
 #include "common/identity.h"
+#include "unit/expect_error.h"
 #include "unit/warehouse/temporary_folder.h"
 
 namespace skep::catalog {
@@ -22,18 +23,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 using Tls = ServerAddress::Tls;
-
-std::string error_of(const std::function<void()>& body) {
-  try {
-    body();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
-#define EXPECT_ERROR(statement, text) \
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, text, error_of([&] { statement; }))
 
 void in_threads(int count, const std::function<void(int)>& body) {
   std::vector<std::jthread> threads;
@@ -118,7 +107,7 @@ TEST_F(Stored, LongKeysAreKeptWholeOrRefused) {
                           {{partition(*table, {stem + "a"}), partition(*table, {stem + "b"})}});
   EXPECT_EQ(catalog->partition_values(*table, {{.key = 0, .min = stem + "b"}}),
             std::vector<PartitionValues>{{stem + "b"}});
-  EXPECT_ERROR(catalog->add_partitions(*table, {{partition(*table, {stem + stem})}}),
+  EXPECT_FAILS(catalog->add_partitions(*table, {{partition(*table, {stem + stem})}}),
                server_url() ? "at most 2048" : "no error");
 }
 
@@ -168,12 +157,12 @@ TEST_F(Stored, FiltersFindWhatAScanWould) {
 TEST_F(Stored, AFailedTransactionChangesNothing) {
   const TablePtr table = create("t", {{"p", TypeKind::Int}});
   catalog->add_partitions(*table, {{partition(*table, {"1"})}});
-  EXPECT_ERROR(catalog->atomically([&] {
+  EXPECT_FAILS(catalog->atomically([&] {
     create("u");
     catalog->add_partitions(*table, {{partition(*table, {"2"}), partition(*table, {"1"})}});
   }),
                "Partition p=1 of");
-  EXPECT_ERROR(
+  EXPECT_FAILS(
       catalog->add_partitions(*table, {{partition(*table, {"3"}), partition(*table, {"3"})}}),
       "already exists");
   EXPECT_EQ(catalog->tables(database).size(), 1U);
@@ -194,12 +183,12 @@ TEST_F(Stored, GrantsFollowTheirObjects) {
   Table table = *create("t");
   const Principal role{"ROLE", database};
   catalog->create_role({.name = role.name});
-  EXPECT_ERROR(catalog->create_role({.name = role.name}), "already exists");
+  EXPECT_FAILS(catalog->create_role({.name = role.name}), "already exists");
   catalog->put_role_grant({.role = role.name, .member = {.name = "Ann"}});
   catalog->put_grant({database, "t", role, "SELECT"});
   catalog->put_grant({database, "t", role, "SELECT", true, {.name = "bob"}});
   catalog->put_grant({database, "", role, "CREATE"});
-  EXPECT_ERROR(catalog->put_grant({database, "none", role, "SELECT"}), "Table not found");
+  EXPECT_FAILS(catalog->put_grant({database, "none", role, "SELECT"}), "Table not found");
 
   table.name = "u";
   catalog->alter_table(table);
@@ -223,7 +212,7 @@ TEST_F(Stored, FunctionsGoWithTheirDatabase) {
   const Function function{
       database, "f", "a.B", "ann", "USER", 9, {{FunctionResource::Kind::Archive, "file:/x.zip"}}};
   catalog->create_function(function);
-  EXPECT_ERROR(catalog->create_function(function), "already exists");
+  EXPECT_FAILS(catalog->create_function(function), "already exists");
   EXPECT_EQ(encode(catalog->functions(database).at(0)), encode(function));
   catalog->drop_database(database);
   EXPECT_FALSE(catalog->find_function(database, "f"));
@@ -277,7 +266,7 @@ TEST(Schema, ANewerOneIsRefused) {
   const std::string path = folder.path() + "/db";
   open_sqlite_catalog(path, {.name = "default"});
   open_sqlite(path)->execute("UPDATE skep_metastore SET schema_version = 99", {}, {});
-  EXPECT_ERROR(open_sqlite_catalog(path, {}), "schema version 99");
+  EXPECT_FAILS(open_sqlite_catalog(path, {}), "schema version 99");
 }
 
 TEST(KeyNumber, IsOnlyForTheUsualForm) {

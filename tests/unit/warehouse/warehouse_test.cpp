@@ -10,6 +10,7 @@
 #include "storage/har.h"
 #include "storage/layout.h"
 #include "storage/path.h"
+#include "unit/expect_error.h"
 #include "unit/warehouse/temporary_folder.h"
 #include "warehouse/lock_table.h"
 #include "warehouse/operations.h"
@@ -20,18 +21,6 @@ namespace skep::warehouse {
 namespace {
 
 using Strings = std::vector<std::string>;
-
-std::string error_of(const std::function<void()>& body) {
-  try {
-    body();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
-#define EXPECT_FAILS(statement, text) \
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, text, error_of([&] { statement; }))
 
 storage::FileSystem& local() { return *storage::local_file_system(); }
 
