@@ -8,7 +8,15 @@ export class ApiError extends Error {
   }
 }
 
-async function call(path, options) {
+let askForSignIn;
+let latestSignIn; // A promise, pending while the user is being asked.
+
+/** `ask` gives a promise of a new sign-in. Calls that the server refused are then sent again. */
+export function whenSignedOut(ask) {
+  askForSignIn = ask;
+}
+
+async function send(path, options) {
   let response;
   try {
     response = await fetch(`api/${path}`, options);
@@ -16,9 +24,23 @@ async function call(path, options) {
     throw new ApiError(0, "The server does not answer.");
   }
   if (response.ok) return response.json();
-  if (response.status === 401 && path !== "sign-in") dispatchEvent(new Event("signedout"));
   const body = await response.json().catch(() => ({}));
   throw new ApiError(response.status, body.error ?? `${response.status} ${response.statusText}`);
+}
+
+async function call(path, options) {
+  if (path === "sign-in" || !askForSignIn) return send(path, options);
+  for (;;) {
+    const used = latestSignIn;
+    await used;
+    try {
+      return await send(path, options);
+    } catch (error) {
+      if (error.status !== 401) throw error;
+      // A refusal that arrives late says nothing about a newer sign-in.
+      if (latestSignIn === used) latestSignIn = askForSignIn();
+    }
+  }
 }
 
 export function get(path, parameters = {}) {

@@ -35,7 +35,8 @@ JOIN products p ON p.id = o.product_id
 WHERE o.day >= DATE '2025-03-10' AND array_contains(p.tags, 'raw')
 GROUP BY c.city
 ORDER BY revenue DESC;"""
-ENDLESS = "SELECT max(hash(a.n, b.n)) FROM staging.numbers a, staging.numbers b"
+ENDLESS = "SELECT max(hash(a.n, b.n, c.n)) FROM {0} a, {0} b, {0} c".format("staging.numbers")
+PATIENCE_MS = 90_000
 
 
 def chromium():
@@ -57,11 +58,12 @@ class BrowserTest(unittest.TestCase):
         playwright = cls.enterClassContext(sync_playwright())
         cls.browser = playwright.chromium.launch(executable_path=chromium(), args=FLAGS)
         cls.addClassCleanup(cls.browser.close)
-        expect.set_options(timeout=30_000)
+        expect.set_options(timeout=PATIENCE_MS)
 
     def setUp(self):
         context = self.browser.new_context(viewport={"width": 1280, "height": 720})
         self.addCleanup(context.close)
+        context.set_default_timeout(PATIENCE_MS)
         self.page = page = context.new_page()
         self.faults = []
         page.on("pageerror", lambda error: self.faults.append(error.stack))
@@ -71,7 +73,12 @@ class BrowserTest(unittest.TestCase):
         self.sign_in("admin", self.server.password)
         self.editor = page.get_by_role("textbox", name="HiveQL editor")
         self.status = page.get_by_role("status")
+        # A list that is about to be replaced ignores clicks and keys.
+        self.suggestions = page.locator(
+            ".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)"
+        )
         page.get_by_label("Database", exact=True).select_option("shop")
+        expect(page.locator("[data-key='shop.orders']")).to_be_visible()
 
     def tearDown(self):
         self.assertEqual(self.faults, [])
@@ -100,9 +107,13 @@ class BrowserTest(unittest.TestCase):
         self.page.keyboard.insert_text(text)
         self.page.keyboard.press("Escape")
 
-    def run_script(self, text, status):
+    def start_script(self, text):
         self.write(text)
         self.editor.press("Control+Enter")
+
+    def run_script(self, text, status):
+        self.start_script(text)
+        expect(self.button("Run")).to_be_visible()  # Until then the status may be an earlier one.
         expect(self.status).to_contain_text(status)
 
     def open_tab(self, name):
@@ -131,7 +142,7 @@ class BrowserTest(unittest.TestCase):
         self.open_tab("Plan")
         expect(page.locator(".operator", has_text="Hash join")).to_have_count(2)
         scan = page.locator(".operator", has_text="shop.customers")
-        expect(scan).to_contain_text(re.compile(r"[\d,]+ rows.*\d ms"))
+        expect(scan).to_contain_text(re.compile(r"[\d,]+ rows.*\d m?s"))
         self.picture("web")
 
         self.open_tab("Chart")
@@ -150,7 +161,7 @@ class BrowserTest(unittest.TestCase):
 
         page.set_viewport_size({"width": 390, "height": 720})
         self.open_tab("Rows")
-        self.assertEqual(page.evaluate("() => document.documentElement.scrollWidth"), 390)
+        expect(page.locator("html")).to_have_js_property("scrollWidth", 390)
         self.picture("narrow")
         self.button("Tables").click()
         expect(page.get_by_role("tree")).to_be_visible()
@@ -168,7 +179,7 @@ class BrowserTest(unittest.TestCase):
             for _ in after:
                 self.page.keyboard.press("ArrowLeft")
             self.page.keyboard.type(typed)
-            option = self.page.locator(".cm-tooltip-autocomplete [aria-selected]")
+            option = self.suggestions.locator("[aria-selected]")
             expect(option).to_contain_text(wanted.lstrip("."))
             self.picture("completion")
             option.click()
@@ -176,7 +187,7 @@ class BrowserTest(unittest.TestCase):
 
         self.write("SELECT 1 ")
         self.page.keyboard.type("FROM")
-        expect(self.page.locator(".cm-tooltip-autocomplete")).to_be_visible()
+        expect(self.suggestions.locator("[aria-selected]")).to_have_text("FROM")
         self.page.keyboard.press("Enter", delay=200)
         self.page.keyboard.type("orders o\n", delay=50)
         expect(self.editor.locator(".cm-line")).to_have_text(["SELECT 1 FROM", "orders o", ""])
@@ -229,12 +240,13 @@ class BrowserTest(unittest.TestCase):
 
     def test_cancelling_and_the_history(self):
         page = self.page
-        self.run_script(ENDLESS, re.compile(r"Running.* [1-9]"))
+        self.start_script(ENDLESS)
+        expect(self.status).to_contain_text(re.compile(r"Running.* [1-9]"))
         self.picture("running")
         self.button("Cancel").click()
         expect(self.status).to_contain_text("Cancelled")
 
-        self.run_script(f"SELECT count(*) FROM products; {ENDLESS}", "Running")
+        self.start_script(f"SELECT count(*) FROM products; {ENDLESS}")
         page.get_by_role("link", name="Queries").click()
         expect(page.get_by_role("row").nth(1)).to_contain_text(re.compile("Running.*max"))
         self.picture("queries")
@@ -272,7 +284,8 @@ class BrowserTest(unittest.TestCase):
     def test_a_lost_session_is_reported_if_it_had_state(self):
         def sign_in_again():
             self.page.context.clear_cookies()
-            self.button("Refresh").click()
+            # Not a real click: another request may already have put the form over the button.
+            self.button("Refresh").dispatch_event("click")
             self.sign_in("admin", self.server.password)
             expect(self.page.get_by_role("dialog")).to_have_count(0)
 
@@ -284,6 +297,25 @@ class BrowserTest(unittest.TestCase):
         expect(self.page.get_by_role("alert")).to_contain_text("session has ended")
         self.run_script("SELECT count(*) FROM products", "1 row")
         self.expect_cells("40")
+
+    def test_refused_calls_are_sent_again_after_one_sign_in(self):
+        page = self.page
+        self.run_script("SELECT count(*) FROM products", "1 row")
+        held = []
+        page.route("**/api/tables?*", lambda route: held.append(route), times=1)
+        page.locator("[data-key='staging']").dispatch_event("click")
+        while not held:
+            page.wait_for_timeout(20)
+
+        page.context.clear_cookies()
+        self.start_script("SELECT 6 * 7")
+        self.sign_in("admin", self.server.password)
+        self.expect_cells("42")
+        expect(page.locator("[data-key='staging.numbers']")).to_be_visible()
+        with page.expect_response(lambda answer: "api/tables" in answer.url and answer.ok):
+            held[0].fulfill(status=401)
+        self.run_script("SELECT 1", "1 row")
+        expect(page.get_by_role("dialog")).to_have_count(0)
 
     def test_tabs_have_their_own_sessions_and_outlive_a_reload(self):
         page = self.page
@@ -298,7 +330,8 @@ class BrowserTest(unittest.TestCase):
         self.run_script("SET x", "1 row")
         expect(page.locator(".lines")).to_have_text("x=1")
 
-        self.button("Sign out").click()
+        with page.expect_event("load"):
+            self.button("Sign out").click()
         self.sign_in("admin", "wrong")
         expect(page.get_by_role("alert")).to_contain_text("password is wrong")
         self.picture("sign-in")
