@@ -5,6 +5,7 @@ import struct
 import subprocess
 import tempfile
 import threading
+import time
 import unittest
 from ctypes import (
     Structure,
@@ -35,7 +36,7 @@ class DriverTest(SkepTest):
     @classmethod
     def setUpClass(cls):
         home = cls.enterClassContext(tempfile.TemporaryDirectory())
-        cls.server = cls.enterClassContext(Server(home, "--no-web"))
+        cls.server = cls.enterClassContext(Server(home))
         cls.place = f"Host=127.0.0.1;Port={cls.server.port}"
         cls.connection = odbc.connect(
             f"{cls.place};UID=admin;PWD={cls.server.password};hivevar:v=7"
@@ -265,16 +266,24 @@ class DriverTest(SkepTest):
         self.assertEqual((len(codes), codes), (14, sorted(codes)))
 
     def test_errors_cancel_and_time_out(self):
+        def cancel_once_it_runs():
+            while self.server.metrics()["skep_queries_running"] == 0:
+                time.sleep(0.05)
+            self.statement.Cancel()
+
         with self.assertRaisesRegex(OdbcError, r"42S02 .*\[Skep\].*absent"):
             self.query("SELECT * FROM absent")
-        timer = threading.Timer(0.5, self.statement.Cancel)
-        timer.start()
+        while self.server.metrics()["skep_queries_running"] > 0:
+            time.sleep(0.05)
+        canceller = threading.Thread(target=cancel_once_it_runs, daemon=True)
+        canceller.start()
         with self.assertRaisesRegex(OdbcError, "HY008"):
             self.query(ENDLESS)
-        timer.join()
+        canceller.join()
         self.statement.SetStmtAttr(odbc.QUERY_TIMEOUT, 1, 0)
         with self.assertRaisesRegex(OdbcError, "HYT00"):
             self.query(ENDLESS)
+        self.statement.SetStmtAttr(odbc.QUERY_TIMEOUT, 0, 0)
         self.assertEqual(self.query("SELECT 1"), [["1"]])
 
     def test_connection_strings(self):

@@ -124,19 +124,9 @@ public final class JdbcCheck {
     expect(true, statement.getQueryLog().get(0).contains("Executing command"));
 
     HiveStatement endless = (HiveStatement) connection.createStatement();
-    Thread canceller = new Thread(() -> {
-      try {
-        while (endless.getQueryLog().isEmpty()) {
-          Thread.sleep(50);
-        }
-        endless.cancel();
-      } catch (InterruptedException | SQLException error) {
-        throw new IllegalStateException(error);
-      }
-    });
-    canceller.start();
-    expect("01000", failure(() -> endless.execute(ENDLESS)).getSQLState());
-    canceller.join();
+    endless.executeAsync(ENDLESS);
+    endless.cancel();
+    expect("01000", failure(endless::getUpdateCount).getSQLState());
     statement.setQueryTimeout(1);
     expect(true, failure(() -> statement.execute(ENDLESS)) instanceof SQLTimeoutException);
 

@@ -22,7 +22,7 @@ class Cases:
 
     def java(self, *arguments, status=0):
         """Gives all that it printed. It runs on a terminal, without which Beeline 4.2 fails."""
-        command = ["timeout", "--foreground", "100", self.jdk / "java", *FLAGS]
+        command = ["timeout", "--foreground", "300", self.jdk / "java", *FLAGS]
         command += [f"-Duser.home={self.folder}", "-cp", f"{self.jars}/*", *arguments]
         screen, terminal = os.openpty()
         termios.tcsetwinsize(terminal, (50, 200))

@@ -22,7 +22,7 @@ import impala.dbapi  # noqa: E402
 import impala.error  # noqa: E402
 import sqlalchemy  # noqa: E402
 from pyhive import exc, hive  # noqa: E402
-from TCLIService.ttypes import TOperationState  # noqa: E402
+from TCLIService.ttypes import TOperationState as State  # noqa: E402
 
 VALUES = (
     "SELECT 1 AS i, 0.5D AS d, 1.50BD AS m, 'né' AS s, TIMESTAMP '2020-01-02 03:04:05' AS t, "
@@ -31,6 +31,7 @@ VALUES = (
 ROW = (1, 0.5, Decimal("1.5"), "né", datetime.datetime(2020, 1, 2, 3, 4, 5), None, b"\0\xff")
 NUMBERS = "(SELECT pos FROM (SELECT posexplode(split(space(24999), ' '))) s)"
 SLOW = "SELECT TRANSFORM(1) USING 'sh -c \"sleep {} && cat\"' AS a"
+GATED = "SELECT TRANSFORM(1) USING 'sh -c \"until [ -e {} ]; do sleep 0.1; done; cat\"' AS a"
 
 
 class ClientTest(SkepTest):
@@ -70,15 +71,24 @@ class PyHive(ClientTest):
     def test_polling_logs_and_cancelling(self):
         self.serve()
         cursor = self.enterContext(self.connect()).cursor()
-        cursor.execute(SLOW.format(1), async_=True)
-        self.assertEqual(cursor.poll().operationState, TOperationState.RUNNING_STATE)
-        self.assertIn("Executing command", cursor.fetch_logs()[0])
-        self.assertEqual(cursor.fetchall(), [("1",)])
-        cursor.execute(SLOW.format(100), async_=True)
-        cursor.cancel()
-        while (state := cursor.poll().operationState) == TOperationState.RUNNING_STATE:
+        gate = self.folder / "gate"
+
+        def poll_past(*states):
+            while (state := cursor.poll().operationState) in states:
+                pass
+            return state
+
+        cursor.execute(GATED.format(gate), async_=True)
+        self.assertEqual(poll_past(State.PENDING_STATE), State.RUNNING_STATE)
+        while not (lines := cursor.fetch_logs()):
             pass
-        self.assertEqual(state, TOperationState.CANCELED_STATE)
+        self.assertIn("Executing command", lines[0])
+        gate.touch()
+        self.assertEqual(cursor.fetchall(), [("1",)])
+        gate.unlink()
+        cursor.execute(GATED.format(gate), async_=True)
+        cursor.cancel()
+        self.assertEqual(poll_past(State.PENDING_STATE, State.RUNNING_STATE), State.CANCELED_STATE)
 
     def test_sqlalchemy_reflection(self):
         self.serve()

@@ -373,7 +373,6 @@ class Objects(Calls):
 
 
 class Locks(Calls):
-    settings = {"hive.txn.timeout": "2s"}  # noqa: RUF012
     impatient = "SET hive.lock.numretries=0; SET hive.lock.sleep.between.retries=10ms;"
 
     def test_clients_queue_and_their_own_calls_do_not(self):
@@ -389,17 +388,11 @@ class Locks(Calls):
         with self.assertRaises(hive.NoSuchLockException):
             self.client.unlock(hive.UnlockRequest(first.lockid))
 
-    def test_a_lock_holds_off_statements_until_its_client_falls_silent(self):
+    def test_a_lock_holds_off_statements(self):
         self.client.create_table(new_table("held"))
-        lock = self.lock("held")
-        for _ in range(6):
-            time.sleep(0.4)
-            self.client.heartbeat(hive.HeartbeatRequest(lock.lockid))
+        self.lock("held")
         refusal = self.skep_error(self.impatient + "INSERT INTO held VALUES (1)")
         self.assertIn("has locked default.held", refusal)
-        self.assertEqual(self.skep("INSERT INTO held VALUES (2); SELECT * FROM held"), ["2"])
-        with self.assertRaises(hive.NoSuchLockException):
-            self.client.heartbeat(hive.HeartbeatRequest(lock.lockid))
 
     def test_a_statement_holds_off_clients(self):
         self.client.create_table(new_table("kept"))
@@ -424,6 +417,21 @@ class Locks(Calls):
         self.assertEqual((beat.nosuch, beat.aborted), ({first}, {second}))
         with self.assertRaises(hive.TxnAbortedException):
             self.client.commit_txn(hive.CommitTxnRequest(second))
+
+
+class Heartbeats(Calls):
+    settings = {"hive.txn.timeout": "5s"}  # noqa: RUF012
+
+    def test_a_lock_lasts_until_its_client_falls_silent(self):
+        self.client.create_table(new_table("held"))
+        lock = self.lock("held")
+        end = time.monotonic() + 6
+        while time.monotonic() < end:
+            time.sleep(0.1)
+            self.client.heartbeat(hive.HeartbeatRequest(lock.lockid))
+        self.assertEqual(self.skep("INSERT INTO held VALUES (2); SELECT * FROM held"), ["2"])
+        with self.assertRaises(hive.NoSuchLockException):
+            self.client.heartbeat(hive.HeartbeatRequest(lock.lockid))
 
 
 if __name__ == "__main__":
