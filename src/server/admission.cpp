@@ -1,5 +1,7 @@
 #include "server/admission.h"
 
+#include "server/memory.h"
+
 namespace skep::server {
 
 engine::Turn Admission::enter(const engine::Progress& session) {
@@ -13,7 +15,13 @@ engine::Turn Admission::enter(const engine::Progress& session) {
 
 void Admission::wait(std::unique_lock<std::mutex>& lock, const engine::Progress& session) {
   const auto place = queue_.emplace(queue_.end(), &session);
-  while (!session.cancelled && (place != queue_.begin() || plans_.size() >= slots_)) {
+  const auto is_behind = [&] { return place != queue_.begin() || plans_.size() >= slots_; };
+  if (is_behind()) {
+    lock.unlock();
+    release_spare_memory();
+    lock.lock();
+  }
+  while (!session.cancelled && is_behind()) {
     place->turn.wait_for(lock, std::chrono::milliseconds(100));  // Cancelling wakes nobody.
   }
   queue_.erase(place);

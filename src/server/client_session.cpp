@@ -3,6 +3,7 @@
 #include "driver/deep_stack.h"
 #include "driver/session.h"
 #include "server/core.h"
+#include "server/memory.h"
 
 namespace skep::server {
 namespace {
@@ -12,6 +13,8 @@ using namespace std::chrono_literals;
 constexpr size_t kMostOperations = 1000;
 /// A draining server waits this long for a client's next fetch.
 constexpr auto kFetchPause = 2s;
+/// Statements that follow each other sooner than this reuse the same memory.
+constexpr auto kIdlePause = 1s;
 
 bool is_over(Clock::duration idle, std::chrono::milliseconds limit) {
   return limit > 0ms && std::chrono::floor<std::chrono::milliseconds>(idle) >= limit;
@@ -57,7 +60,13 @@ void ClientSession::work() {
 std::shared_ptr<Operation> ClientSession::next() {
   std::unique_lock lock(mutex_);
   running_.reset();
-  submitted_.wait(lock, [&] { return closed_ || !queue_.empty(); });
+  const auto is_needed = [&] { return closed_ || !queue_.empty(); };
+  if (!submitted_.wait_for(lock, kIdlePause, is_needed)) {
+    lock.unlock();
+    release_spare_memory();
+    lock.lock();
+    submitted_.wait(lock, is_needed);
+  }
   if (closed_) return nullptr;
   running_ = std::move(queue_.front());
   queue_.pop_front();
