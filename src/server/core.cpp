@@ -46,7 +46,7 @@ std::optional<wire::TlsContext> checked_tls(const Options& options) {
   if (options.tls_certificate.empty() != options.tls_key.empty()) {
     fail("--tls-cert and --tls-key go together");
   }
-  if (!wire::is_loopback(options.host)) {
+  if (options.takes_passwords() && !wire::is_loopback(options.host)) {
     if (!options.authenticate) {
       fail("--auth none is allowed only on a loopback address, and {} is not one", options.host);
     }

@@ -11,6 +11,7 @@ namespace skep::server {
 /// The command line of `skep serve`. A port of 0 takes a free one.
 struct Options {
   std::string host = "127.0.0.1";
+  bool hiveserver2 = true;
   int port = 10000;
   std::optional<int> http_port;
   std::optional<int> metastore_port;
@@ -23,6 +24,9 @@ struct Options {
   std::string tls_certificate;
   std::string tls_key;
   Properties settings;
+
+  /// The metastore's protocol has none.
+  bool takes_passwords() const { return hiveserver2 || web; }
 };
 
 /// Serves until SIGTERM or SIGINT, then drains. Call it before any thread has been started.

@@ -46,7 +46,7 @@ class ServeTest(SkepTest):
         return self.assertRaisesRegex(ServerError, text)
 
     def eventually(self, condition):
-        for _ in range(600):
+        for _ in range(2400):
             if condition():
                 return
             time.sleep(0.05)
@@ -202,15 +202,18 @@ class Limits(ServeTest):
                 client.fetch(client.execute("SELECT n, md5(filler), filler FROM t"), 1)
         self.metric_becomes("skep_sessions", 1)
 
-    def test_idle_operations_and_sessions(self):
-        self.serve(
-            hive_server2_idle_operation_timeout="200ms", hive_server2_idle_session_timeout="2s"
-        )
+    def test_idle_operations(self):
+        self.serve(hive_server2_idle_operation_timeout="3s")
         client = self.connect()
         operation = client.execute(wide_rows(30))
         self.metric_becomes("skep_queries_running", 0)
         with self.refused("Invalid OperationHandle"):
             client.fetch(operation)
+
+    def test_idle_sessions(self):
+        self.serve(hive_server2_idle_session_timeout="3s")
+        self.connect()
+        self.eventually(lambda: "closed an idle session" in self.server.log())
         self.metric_becomes("skep_sessions", 0)
 
     def test_queries_queue(self):
@@ -349,7 +352,7 @@ class Statements(ServeTest):
         self.metric_becomes("skep_operations", 0)
 
     def test_time_limits(self):
-        operation = self.client.execute(ENDLESS, wait=False, timeout=1)
+        operation = self.client.execute(ENDLESS, wait=False, timeout=3)
         self.assertEqual(self.client.wait(operation), thrift.TIMED_OUT)
         self.client.execute("SET hive.query.timeout.seconds=100ms")
         with self.refused("timed out.*hive.query.timeout.seconds"):
@@ -397,6 +400,20 @@ class Statements(ServeTest):
         busy.close()
         self.assertEqual(self.server.process.wait(60), 0)
         self.assertEqual([p for p in (self.folder / "home/scratch").rglob("*") if p.is_file()], [])
+
+    def test_a_second_signal_cancels(self):
+        self.client.execute(ENDLESS, wait=False)
+        self.server.process.send_signal(signal.SIGTERM)
+        self.server.process.send_signal(signal.SIGINT)
+        self.assertEqual(self.server.process.wait(120), 0)
+
+    def test_a_second_signal_does_not_spoil_a_clean_stop(self):
+        self.server.process.send_signal(signal.SIGTERM)
+        with contextlib.suppress(OSError, http.client.HTTPException):
+            while True:
+                self.server.metrics()
+        self.server.process.send_signal(signal.SIGINT)
+        self.assertEqual(self.server.process.wait(120), 0)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 #include <semaphore.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -17,19 +18,23 @@ using Services = std::vector<std::unique_ptr<Service>>;
 
 Services start_services(Core& core) {
   Services services;
-  services.push_back(hiveserver2::make_service(core));
+  if (core.options().hiveserver2) services.push_back(hiveserver2::make_service(core));
   if (core.options().web) services.push_back(web::make_service(core));
   if (core.options().metastore_port) services.push_back(metastore::make_service(core));
   return services;
 }
 
 /// Counts SIGTERM and SIGINT. Blocking them and waiting would leave them blocked in users' scripts.
+/// The first drains, the second cancels, and the third is for a statement that does not heed that.
 class StopSignals {
  public:
   StopSignals() {
     sem_init(&received, 0, 0);
     struct sigaction action{};
-    action.sa_handler = [](int) { sem_post(&received); };
+    action.sa_handler = [](int number) {
+      if (++count == 3) _exit(128 + number);
+      sem_post(&received);
+    };
     action.sa_flags = SA_RESTART;
     sigaction(SIGTERM, &action, nullptr);
     sigaction(SIGINT, &action, nullptr);
@@ -43,6 +48,7 @@ class StopSignals {
 
  private:
   static inline sem_t received;
+  static inline std::atomic<int> count;
 };
 
 /// Each session holds a few descriptors, and the usual soft limit is 1,024.
@@ -53,6 +59,23 @@ void allow_many_files() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+std::string how_to_connect(Core& core, const std::string& url) {
+  if (!core.options().authenticate) {
+    return fmt::format(
+        "Passwords are not checked: anyone on this machine can act as you.\n"
+        "  beeline -u '{}'\n",
+        url);
+  }
+  const std::string password_file = core.users().admin_password_file();
+  const std::string as_admin =
+      std::filesystem::exists(password_file)
+          ? fmt::format(
+                "The password of the user admin is in {0}\n  beeline -u '{1}' -n admin -w '{0}'\n",
+                password_file, url)
+          : fmt::format("  beeline -u '{}' -n admin -p\n", url);
+  return as_admin + "Add users with `skep user add NAME`.\n";
+}
+
 void announce(Core& core, const Services& services) {
   std::string text = fmt::format("Skep is serving {}\n", core.instance().home);
   for (const auto& service : services) {
@@ -60,21 +83,7 @@ void announce(Core& core, const Services& services) {
       text += fmt::format("  {:<18}{}\n", name, url);
     }
   }
-  const std::string url = services[0]->addresses()[0].url;
-  const std::string password_file = core.users().admin_password_file();
-  if (!core.options().authenticate) {
-    text += fmt::format(
-        "Passwords are not checked: anyone on this machine can act as you.\n"
-        "  beeline -u '{}'\n",
-        url);
-  } else if (std::filesystem::exists(password_file)) {
-    text += fmt::format(
-        "The password of the user admin is in {0}\n  beeline -u '{1}' -n admin -w '{0}'\n",
-        password_file, url);
-  } else {
-    text += fmt::format("  beeline -u '{}' -n admin -p\n", url);
-  }
-  if (core.options().authenticate) text += "Add users with `skep user add NAME`.\n";
+  if (core.options().hiveserver2) text += how_to_connect(core, services[0]->addresses()[0].url);
   fmt::print("{}Ready.\n", text);
   std::fflush(stdout);
 }
@@ -88,9 +97,6 @@ void drain(Core& core) {
          std::chrono::floor<std::chrono::milliseconds>(Clock::now() - start) < limit) {
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
-  // Should a statement not heed the cancellation, a further signal ends the process.
-  std::signal(SIGTERM, SIG_DFL);
-  std::signal(SIGINT, SIG_DFL);
   core.close_sessions();
 }
 
@@ -100,7 +106,7 @@ extern "C" void skep_serve(const Options& options) {
   const StopSignals signals;
   allow_many_files();
   Core core(options, driver::default_home());
-  if (options.authenticate) core.users().create_first_admin();
+  if (options.authenticate && options.takes_passwords()) core.users().create_first_admin();
   const Services services = start_services(core);
   announce(core, services);
   StopSignals::wait();
