@@ -61,8 +61,7 @@ HttpRequest convert(const httplib::Request& from) {
   HttpRequest request{.method = from.method,
                       .path = from.path,
                       .query = {from.params.begin(), from.params.end()},
-                      .body = from.body,
-                      .peer = from.remote_addr};
+                      .body = from.body};
   for (const auto& [name, value] : from.headers) {
     const auto [entry, added] = request.headers.emplace(to_lower(name), value);
     if (!added) entry->second += ", " + value;
@@ -122,10 +121,9 @@ class Responder final : public httplib::Server {
 
   void serve(wire::Socket& socket) {
     Connection connection(socket);
-    const std::string peer = socket.peer_address();
     bool closed = false;
     while (!closed && connection.fill() &&
-           process_request(connection, peer, 0, "", 0, false, closed, nullptr)) {
+           process_request(connection, "", 0, "", 0, false, closed, nullptr)) {
     }
   }
 

@@ -21,7 +21,6 @@ struct HttpRequest {
   Properties query;    // Decoded.
   Properties headers;  // By lower-case name. Repeated ones are joined with ", ".
   std::string_view body;
-  std::string peer;
 
   /// Empty if it is absent. `name` is in lower case.
   std::string_view header(std::string_view name) const { return property_or(headers, name); }

@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 #include "common/utf8.h"
+#include "formats/io/binary.h"
 #include "types/text.h"
 
 namespace skep::server {
@@ -19,16 +20,9 @@ size_t width_of(Encoding encoding) {
 
 template <class T>
 void store_big_endian(char* out, T value) {
-  auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
   static_assert(std::endian::native == std::endian::little);
-  if constexpr (sizeof(T) == 2) {
-    bytes = std::bit_cast<decltype(bytes)>(__builtin_bswap16(std::bit_cast<uint16_t>(value)));
-  } else if constexpr (sizeof(T) == 4) {
-    bytes = std::bit_cast<decltype(bytes)>(__builtin_bswap32(std::bit_cast<uint32_t>(value)));
-  } else if constexpr (sizeof(T) == 8) {
-    bytes = std::bit_cast<decltype(bytes)>(__builtin_bswap64(std::bit_cast<uint64_t>(value)));
-  }
-  std::memcpy(out, bytes.data(), sizeof(T));
+  if constexpr (sizeof(T) > 1) value = formats::reverse_bytes(value);
+  std::memcpy(out, &value, sizeof value);
 }
 
 int64_t load_big_endian(std::string_view bytes) {

@@ -31,26 +31,17 @@ Listener::Listener(ListenerOptions options, Handler handler)
 }
 
 Listener::~Listener() {
-  stop_accepting();
+  acceptor_.request_stop();
+  shutdown(descriptor_, SHUT_RDWR);
+  acceptor_.join();
+  close(descriptor_);
+
   std::unique_lock lock(mutex_);
   const auto none_left = [&] { return connections_.empty(); };
   for (const Connection& connection : connections_) connection.socket->shut_down(false);
   if (ended_.wait_for(lock, 2s, none_left)) return;
   for (const Connection& connection : connections_) connection.socket->shut_down();
   ended_.wait(lock, none_left);
-}
-
-size_t Listener::connections() const {
-  const std::scoped_lock lock(mutex_);
-  return connections_.size();
-}
-
-void Listener::stop_accepting() {
-  if (!acceptor_.joinable()) return;
-  acceptor_.request_stop();
-  shutdown(descriptor_, SHUT_RDWR);
-  acceptor_.join();
-  close(descriptor_);
 }
 
 void Listener::accept_all(const std::stop_token& stop) {

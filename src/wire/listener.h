@@ -42,9 +42,6 @@ class Listener {
   ~Listener();
 
   int port() const { return port_; }
-  size_t connections() const;
-  /// Frees the port. Open connections go on.
-  void stop_accepting();
 
  private:
   struct Connection {
@@ -61,7 +58,7 @@ class Listener {
   int descriptor_ = -1;
   int port_ = 0;
 
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::condition_variable ended_;
   std::list<Connection> connections_;
   std::jthread last_ended_;  // Each thread that ends joins the one before it.

@@ -118,6 +118,14 @@ bool Transport::receive() {
 Protocol::Protocol(Stream& stream, Framing framing, const Limits& limits)
     : TBinaryProtocolT(std::make_shared<Transport>(stream, framing, limits)) {}
 
+uint32_t Protocol::begin_list(TType element) {
+  TType type = TType::T_STOP;
+  uint32_t size = 0;
+  readListBegin_virt(type, size);
+  if (size > 0 && type != element) fail("the message has a list of the wrong type");
+  return size;
+}
+
 uint32_t Protocol::readMessageBegin_virt(std::string& name, thrift::protocol::TMessageType& type,
                                          int32_t& sequence) {
   trans_->begin_message();

@@ -91,6 +91,19 @@ class Protocol final : public apache::thrift::protocol::TBinaryProtocolT<Transpo
 
   Transport& transport() { return *trans_; }
 
+  /// Reads a struct: calls `read(id, type)` at each field, and skips it if that gives false.
+  template <class Read>
+  void read_fields(Read read) {
+    std::string name;
+    auto type = apache::thrift::protocol::T_STOP;
+    int16_t id = 0;
+    while (readFieldBegin(name, type, id), type != apache::thrift::protocol::T_STOP) {
+      if (!read(id, type)) skip(type);
+    }
+  }
+  /// Reads the head of a list, which must be of `element`, and returns its size.
+  uint32_t begin_list(apache::thrift::protocol::TType element);
+
   uint32_t readMessageBegin_virt(std::string& name, apache::thrift::protocol::TMessageType& type,
                                  int32_t& sequence) override;
   uint32_t readListBegin_virt(apache::thrift::protocol::TType& type, uint32_t& size) override;

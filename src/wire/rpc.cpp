@@ -29,17 +29,12 @@ void write_only_field(Protocol& protocol, int16_t id, Write write) {
 void read_only_field(Protocol& protocol, const std::string& method, int16_t wanted,
                      Message& value) {
   bool found = false;
-  std::string name;
-  tp::TType type = tp::T_STOP;
-  int16_t id = 0;
-  while (protocol.readFieldBegin(name, type, id), type != tp::T_STOP) {
-    if (id == wanted && type == tp::T_STRUCT) {
-      value.read(&protocol);
-      found = true;
-    } else {
-      protocol.skip(type);
-    }
-  }
+  protocol.read_fields([&](int16_t id, tp::TType type) {
+    if (id != wanted || type != tp::T_STRUCT) return false;
+    value.read(&protocol);
+    found = true;
+    return true;
+  });
   if (!found) fail("the {} message is empty", method);
 }
 

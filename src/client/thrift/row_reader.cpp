@@ -16,25 +16,6 @@ constexpr std::pair<TypeKind, tp::TType> kColumnKinds[] = {
     {TypeKind::BigInt, tp::T_I64},    {TypeKind::Double, tp::T_DOUBLE},
     {TypeKind::String, tp::T_STRING}, {TypeKind::Binary, tp::T_STRING}};
 
-/// Calls `read(id, type)` for each field of a struct, and skips those for which it gives false.
-template <class Read>
-void for_each_field(Protocol& protocol, Read read) {
-  std::string name;
-  tp::TType type = tp::T_STOP;
-  int16_t id = 0;
-  while (protocol.readFieldBegin(name, type, id), type != tp::T_STOP) {
-    if (!read(id, type)) protocol.skip(type);
-  }
-}
-
-uint32_t read_list_size(Protocol& protocol, tp::TType expected) {
-  tp::TType type = tp::T_STOP;
-  uint32_t size = 0;
-  protocol.readListBegin_virt(type, size);
-  if (size > 0 && type != expected) fail("a list in the result has the wrong type");
-  return size;
-}
-
 /// Valid until the next read.
 const char* take(wire::Transport& transport, uint32_t size) {
   const uint8_t* bytes = transport.borrow(nullptr, &size);
@@ -83,7 +64,7 @@ void mark_nulls(ColumnBuffer& column, size_t count, std::string_view mask) {
 void FetchedRows::read_column(Protocol& protocol) {
   const size_t index = rows.buffers.size();
   if (index == columns_.size()) fail("the rows have more columns than their description");
-  for_each_field(protocol, [&](int16_t variant, tp::TType variant_type) {
+  protocol.read_fields([&](int16_t variant, tp::TType variant_type) {
     if (variant < 1 || variant > std::ssize(kColumnKinds) || variant_type != tp::T_STRUCT) {
       return false;
     }
@@ -91,9 +72,9 @@ void FetchedRows::read_column(Protocol& protocol) {
     const bool is_float = sent == TypeKind::Double && columns_[index].kind == TypeKind::Float;
     std::unique_ptr<ColumnBuffer> column;
     std::string nulls;
-    for_each_field(protocol, [&](int16_t id, tp::TType type) {
+    protocol.read_fields([&](int16_t id, tp::TType type) {
       if (id == 1 && type == tp::T_LIST) {
-        const uint32_t count = read_list_size(protocol, element);
+        const uint32_t count = protocol.begin_list(element);
         if (index > 0 && count != rows.size) fail("the result's columns differ in length");
         rows.size = count;
         column = std::make_unique<ColumnBuffer>(is_float ? TypeKind::Float : sent, count);
@@ -117,15 +98,15 @@ uint32_t FetchedRows::read(tp::TProtocol* base) {
   auto& protocol = static_cast<Protocol&>(*base);
   const auto read_columns = [&](int16_t id, tp::TType type) {
     if (id != 3 || type != tp::T_LIST) return false;
-    for (uint32_t left = read_list_size(protocol, tp::T_STRUCT); left > 0; --left) {
+    for (uint32_t left = protocol.begin_list(tp::T_STRUCT); left > 0; --left) {
       read_column(protocol);
     }
     return true;
   };
-  for_each_field(protocol, [&](int16_t id, tp::TType type) {
+  protocol.read_fields([&](int16_t id, tp::TType type) {
     if (type != tp::T_STRUCT) return false;
     if (id == 1) status.read(base);
-    if (id == 3) for_each_field(protocol, read_columns);
+    if (id == 3) protocol.read_fields(read_columns);
     return id == 1 || id == 3;
   });
   if (rows.size > 0 && rows.columns.size() != columns_.size()) {

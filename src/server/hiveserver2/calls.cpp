@@ -187,9 +187,10 @@ bool will_give_rows(const std::string& statement) {
       return true;  // It has variables.
     }
   }
-  return !starts({"add",    "alter",    "analyze", "commit",   "create", "delete", "drop", "export",
-                  "grant",  "import",   "insert",  "load",     "lock",   "merge",  "msck", "reset",
-                  "revoke", "rollback", "start",   "truncate", "unlock", "update", "use"});
+  return !starts({"abort",    "add",    "alter",    "analyze", "commit", "create", "delete",
+                  "drop",     "export", "grant",    "import",  "insert", "kill",   "load",
+                  "lock",     "merge",  "msck",     "prepare", "reload", "reset",  "revoke",
+                  "rollback", "start",  "truncate", "undrop",  "unlock", "update", "use"});
 }
 
 void start(const Call& call, const hs2::SessionHandle& handle, hs2::OperationType::type type,

@@ -70,10 +70,8 @@ class WebService final : public Service {
         }) {}
 
   std::vector<Address> addresses() const override {
-    const std::string& host = core_.options().host;
-    return {{"Web UI",
-             fmt::format("{}://{}:{}/", core_.has_tls() ? "https" : "http",
-                         host.find(':') == host.npos ? host : "[" + host + "]", listener_.port())}};
+    return {{"Web UI", fmt::format("{}://{}/", core_.has_tls() ? "https" : "http",
+                                   wire::host_and_port(core_.options().host, listener_.port()))}};
   }
 
  private:

@@ -14,22 +14,16 @@ class Fields final : public Message {
   Fields(Protocol& protocol, int16_t first, std::vector<Slot> slots)
       : protocol_(protocol), first_(first), slots_(std::move(slots)) {}
 
-  uint32_t read(TProtocol* input) override {
+  uint32_t read(TProtocol* /*input*/) override {
     for (Slot& slot : slots_) slot.present = false;
-    while (true) {
-      std::string unnamed;
-      TType type = TType::T_STOP;
-      int16_t id = 0;
-      input->readFieldBegin(unnamed, type, id);
-      if (type == TType::T_STOP) return 0;
+    protocol_.read_fields([&](int16_t id, TType type) {
       const auto index = static_cast<size_t>(id - first_);
-      if (index < slots_.size() && slots_[index].type == type) {
-        slots_[index].read(protocol_, slots_[index].value);
-        slots_[index].present = true;
-      } else {
-        input->skip(type);
-      }
-    }
+      if (index >= slots_.size() || slots_[index].type != type) return false;
+      slots_[index].read(protocol_, slots_[index].value);
+      slots_[index].present = true;
+      return true;
+    });
+    return 0;
   }
 
   uint32_t write(TProtocol* output) const override {
@@ -63,14 +57,6 @@ int16_t nearest_declared(const Faults& faults, Fault fault) {
 }
 
 }  // namespace
-
-uint32_t begin_list(Protocol& protocol, TType element) {
-  TType type = TType::T_STOP;
-  uint32_t size = 0;
-  protocol.readListBegin_virt(type, size);
-  if (size > 0 && type != element) fail("A metastore message has a list of the wrong type");
-  return size;
-}
 
 void Codec<Parameters>::read(Protocol& protocol, Parameters& values) {
   TType key_type = TType::T_STOP;

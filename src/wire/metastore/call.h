@@ -86,14 +86,11 @@ SKEP_CODEC(std::string, T_STRING, String);
 #undef SKEP_CODEC
 // NOLINTEND(bugprone-macro-parentheses)
 
-/// Reads the head of a list, which must be of `element`.
-uint32_t begin_list(Protocol& protocol, TType element);
-
 template <class T>
 struct Codec<std::vector<T>> {
   static constexpr TType kType = TType::T_LIST;
   static void read(Protocol& protocol, std::vector<T>& values) {
-    for (uint32_t left = begin_list(protocol, Codec<T>::kType); left > 0; --left) {
+    for (uint32_t left = protocol.begin_list(Codec<T>::kType); left > 0; --left) {
       Codec<T>::read(protocol, values.emplace_back());
     }
   }
