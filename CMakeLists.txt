@@ -4,6 +4,7 @@ project(skep VERSION 0.2.0 LANGUAGES CXX)
 option(SKEP_FUZZ "Build the libFuzzer targets" OFF)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Targets.cmake)
 
 # Generated headers, which clang-tidy needs before anything is compiled.

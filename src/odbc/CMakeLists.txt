@@ -12,3 +12,6 @@ target_link_libraries(skepodbc PRIVATE skep_client_thrift $<TARGET_FILE:skep_cli
                                        PkgConfig::odbcinst)
 target_link_options(skepodbc PRIVATE LINKER:--no-undefined LINKER:--gc-sections LINKER:-Bsymbolic
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(SKEP_SANITIZER_LIBRARY)
+  target_link_options(skepodbc PRIVATE -shared-libsan)
+endif()

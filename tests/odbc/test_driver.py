@@ -1,5 +1,6 @@
 """The ODBC driver, through unixODBC's C interface and isql."""
 
+import os
 import random
 import struct
 import subprocess
@@ -30,6 +31,8 @@ from server import Server
 ENDLESS = """WITH n AS (SELECT pos FROM (SELECT posexplode(split(space(999), ' '))) t)
 SELECT max(hash(a.pos, b.pos, c.pos, d.pos, e.pos)) FROM n a, n b, n c, n d, n e"""
 PASSWORD = "long a;b}c"
+# A sanitizer's runtime, for the programs that load the driver. The server has its own.
+PRELOADED = {name: os.environ.pop(name, "") for name in ("LD_PRELOAD", "LSAN_OPTIONS")}
 
 
 class DriverTest(SkepTest):
@@ -304,6 +307,7 @@ class DriverTest(SkepTest):
         self.write("odbcinst.ini", f"[Skep]\nDriver = {odbc.DRIVER}\n")
         source = f"[shop];Driver = Skep;{self.place};hivevar:who = bee;".replace(";", "\n")
         env = self.env | {
+            **PRELOADED,
             "ODBCSYSINI": str(self.folder),
             "ODBCINI": str(self.write("odbc.ini", source)),
         }
