@@ -124,7 +124,8 @@ public final class JdbcCheck {
     expect(true, statement.getQueryLog().get(0).contains("Executing command"));
 
     HiveStatement endless = (HiveStatement) connection.createStatement();
-    endless.executeAsync(ENDLESS);
+    // For a query, executeAsync would wait for the columns.
+    expect(false, endless.executeAsync("CREATE TABLE never AS " + ENDLESS));
     endless.cancel();
     expect("01000", failure(endless::getUpdateCount).getSQLState());
     statement.setQueryTimeout(1);
