@@ -1,5 +1,6 @@
 """Runs other people's servers on loopback for the length of a test."""
 
+import atexit
 import socket
 import subprocess
 import time
@@ -10,8 +11,15 @@ START_SECONDS = 240
 
 
 def free_port():
-    with socket.create_server((LOOPBACK, 0)) as server:
-        return server.getsockname()[1]
+    """A port that this process keeps bound, but does not listen on, until it ends.
+
+    So Linux hands it to no other program, and yet a server with SO_REUSEADDR may listen there.
+    """
+    held = socket.socket()
+    atexit.register(held.close)
+    held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    held.bind((LOOPBACK, 0))
+    return held.getsockname()[1]
 
 
 def accepts(port):

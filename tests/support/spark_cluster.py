@@ -3,22 +3,17 @@
 import contextlib
 import os
 import signal
-import socket
 import subprocess
 import time
 
-MASTER_HOST = "127.0.0.1"
+from loopback import LOOPBACK, free_port
+
 # Spark speculates only on another host than the first attempt's.
 WORKER_HOSTS = ["127.0.0.2", "127.0.0.3"]
 
 
-def spark_environment(home, host=MASTER_HOST):
+def spark_environment(home, host=LOOPBACK):
     return {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": host, "SPARK_LOCAL_HOSTNAME": host}
-
-
-def free_port():
-    with socket.create_server((MASTER_HOST, 0)) as server:
-        return server.getsockname()[1]
 
 
 @contextlib.contextmanager
@@ -41,7 +36,7 @@ def process_group(command, log, **options):
 def spark_cluster(home, folder):
     """Yields the master's URL. Logs and work folders go in `folder`."""
     port = free_port()
-    url = f"spark://{MASTER_HOST}:{port}"
+    url = f"spark://{LOOPBACK}:{port}"
     with contextlib.ExitStack() as stack:
 
         def start(kind, host, *arguments):
@@ -62,7 +57,7 @@ def spark_cluster(home, folder):
                     raise RuntimeError(log.read_text())
                 time.sleep(0.1)
 
-        await_text(*start("master.Master", MASTER_HOST, "--port", str(port)), "Starting Spark")
+        await_text(*start("master.Master", LOOPBACK, "--port", str(port)), "Starting Spark")
         size = ["--cores", "1", "--memory", "8g"]
         workers = [
             start("worker.Worker", host, *size, "--work-dir", folder / f"work-{host}", url)

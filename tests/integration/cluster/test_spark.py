@@ -5,7 +5,8 @@ import unittest
 from cluster_cases import HERE, QUERIES, SECRET, ClusterCases, Session, Tables
 from harness import ROOT
 from installs import python_packages, spark_home
-from spark_cluster import free_port, spark_cluster, spark_environment
+from loopback import free_port
+from spark_cluster import spark_cluster, spark_environment
 
 sys.path.append(str(HERE.parent / "jvm"))
 from hives import build_jar, hive_jars

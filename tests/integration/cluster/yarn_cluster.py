@@ -9,7 +9,8 @@ from pathlib import Path
 from cluster_cases import CHEAP_JVM, HERE
 from harness import SKEP
 from installs import maven_jars
-from spark_cluster import free_port, process_group
+from loopback import free_port
+from spark_cluster import process_group
 
 LOOPBACK_ONLY = Path(SKEP).resolve().parents[1] / "lib/libloopback_only.so"
 JAVA_OPTIONS = f"{CHEAP_JVM} -Xverify:none --add-opens=java.base/java.lang=ALL-UNNAMED"
