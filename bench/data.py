@@ -7,11 +7,11 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import query
 import tpcds
 from engines import DuckDB, Skep
 from tables import COLUMNS, Table
 
-QUERIES = Path(__file__).parent / "queries"
 HIVE_TEXT = "FORMAT csv, DELIMITER '\x01', HEADER false, QUOTE '', ESCAPE '', NULLSTR '\\N'"
 
 
@@ -52,7 +52,7 @@ class Data:
             self.make_pieces(table)
         elif table.name == "events":
             self.convert(
-                self.table("logs", "text"), table, (QUERIES / "make_events.sql").read_text()
+                self.table("logs", "text"), table, (query.FOLDER / "make_events.sql").read_text()
             )
         elif table.format != "text":
             source = self.table(path, "text")
@@ -61,7 +61,7 @@ class Data:
                 shutil.rmtree(source.folder)  # No suite reads these gigabytes of text.
         elif table.name == "logs":
             with DuckDB([]) as duckdb:
-                rows = (QUERIES / "make_logs.sql").read_text()
+                rows = (query.FOLDER / "make_logs.sql").read_text()
                 duckdb.run(f"COPY ({rows}) TO '{table.folder}/000000_0' ({HIVE_TEXT})")
         elif family == "tpcds":
             self.make_tpcds(table)

@@ -1,6 +1,6 @@
 """A script of 50 statements that turns a week of web log into reports, through Parquet tables."""
 
-from compare import Query
+from query import Query
 
 DAYS = [f"2023-11-{day}" for day in range(15, 22)]
 CLEAN = """

@@ -61,6 +61,9 @@ class Table:
         found = re.findall(r"(\w+) (\S+?)(?:, |$)", self.definition)
         return [(name, kind) for name, kind in found if name != self.partition_key]
 
+    def glob(self) -> str:
+        return f"{self.folder}/*/*" if self.partition_key else f"{self.folder}/*"
+
     def key_type(self) -> str:
         return str(re.findall(rf"\b{self.partition_key} (\w+)", self.definition)[0])
 

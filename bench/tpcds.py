@@ -6,6 +6,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from query import Query
+
 PARTITION_KEYS = {
     "catalog_returns": "cr_returned_date_sk",
     "catalog_sales": "cs_sold_date_sk",
@@ -43,16 +45,11 @@ def write_text(table: str, target: Path, options: str) -> None:
     generator(1).execute(f"COPY {table} TO '{target}' ({options})")
 
 
-def queries() -> dict[str, str]:
+def queries() -> list[Query]:
+    """Hive quotes names with backticks, and DuckDB with double quotes."""
     rows = generator(0).execute("FROM tpcds_queries()").fetchall()
-    return {f"q{number:02}": text.rstrip("; \n") for number, text in rows}
-
-
-def as_hiveql(sql: str) -> str:
-    """Hive quotes names with backticks, and needs them around a few more words."""
-    return re.sub(r'"([^"]+)"', r"`\1`", sql)
-
-
-def for_doubles(sql: str) -> str:
-    """DuckDB divides decimals as doubles, in which 23 / 40 rounds down."""
-    return sql.replace("round((ss_qty*1.00)/", "round((ss_qty+1e-9)/")
+    texts = {f"q{number:02}": text.rstrip("; \n") for number, text in rows}
+    return [
+        Query(name, re.sub(r'"([^"]+)"', r"`\1`", sql), {"duckdb": sql})
+        for name, sql in texts.items()
+    ]

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from data import Data
+from report import print_table
 from thrift_client import Connection
 
 from server import Server
@@ -97,12 +98,13 @@ def run(skep: Path, data: Data) -> None:
     for name in ("queries_failed_total", *left):
         if after[f"skep_{name}"] != 0:
             raise RuntimeError(f"skep_{name} is {after[f'skep_{name}']} at the end")
-    print(f"\n### {CLIENTS} clients for {SECONDS} s\n")
-    print("| Work | Times | Median | 99th percentile |\n| --- | ---: | ---: | ---: |")
+    print(f"\n### {CLIENTS} clients for {SECONDS} s")
+    rows = []
     for name in WORK:
         taken = sorted(times[name])
         median, slow = taken[len(taken) // 2], taken[len(taken) * 99 // 100]
-        print(f"| {name} | {len(taken)} | {median:.0f} ms | {slow:.0f} ms |")
+        rows.append([name, len(taken), f"{median:.0f} ms", f"{slow:.0f} ms"])
+    print_table(["Work", "Times", "Median", "99th percentile"], rows)
     size = len(memory) // 4
     quarters = ", ".join(f"{statistics.median(memory[i * size :][:size]):.0f}" for i in range(4))
     print(

@@ -5,14 +5,17 @@ Each has the two one-core workers to itself in turn, in a session that has run e
 
 import os
 import tempfile
-from operator import attrgetter
 from pathlib import Path
 
-from compare import Query, Timing, check_rows, load_queries, print_table
 from data import Data
-from engines import Engine, Skep, Spark
+from engines import Engine, Run, Skep, Spark
 from installs import spark_home
+from query import Query
+from report import print_suite
+from results import Timing
+from rows import check_rows
 from spark_cluster import spark_cluster, spark_environment
+from suites import tpch
 from tables import TPCH
 
 SCALE = 3
@@ -27,32 +30,28 @@ SKEP = {
 }
 
 
-def warm_timings(engine: Engine, queries: list[Query]) -> list[Timing]:
+def warm_runs(engine: Engine, queries: list[Query]) -> list[Run]:
     """The faster of two passes over the queries, of which the first also warms the session."""
-    first, second = ([engine.run_in_session(q.text(engine)) for q in queries] for _ in range(2))
-    return [
-        Timing(cold.seconds, min(cold.seconds, warm.seconds), warm.rows, warm.peak_bytes)
-        for cold, warm in zip(first, second, strict=True)
-    ]
+    passes = [[engine.run_in_session(q.text(engine.name)) for q in queries] for _ in range(2)]
+    return [min(runs, key=lambda each: each.seconds) for runs in zip(*passes, strict=True)]
 
 
 def run(skep: Path, data: Data) -> None:
     tables = data.tables([f"sf{SCALE}/{name}" for name in TPCH], "orc")
-    queries = load_queries("tpch")
+    queries = tpch()
     home = spark_home()
     os.environ.update(spark_environment(home))
     with tempfile.TemporaryDirectory() as folder, spark_cluster(home, Path(folder)) as master:
         settings = BOTH | SKEP | {"skep.cluster": master}
         with Skep(skep, tables, tuple(map("=".join, settings.items()))) as ours:
-            own = warm_timings(ours, queries)
+            own = warm_runs(ours, queries)
         with Spark(tables, BOTH | SPARK | {"spark.master": master}) as peer:
-            theirs = warm_timings(peer, queries)
-            peer.session.stop()
+            theirs = warm_runs(peer, queries)
+    timings = {}
     for query, one, other in zip(queries, own, theirs, strict=True):
-        check_rows(query, peer, one.rows, other.rows)
-    print_table(
-        f"TPC-H SF{SCALE} as ORC on a Spark cluster (the peak is the driver's)",
-        [ours, peer],
-        {query.name: list(pair) for query, *pair in zip(queries, own, theirs, strict=True)},
-        attrgetter("repeated"),
-    )
+        check_rows(query, peer.name, one.rows, other.rows)
+        timings[query.name] = {
+            ours.name: Timing(repeated=one.seconds, peak_bytes=one.peak_bytes),
+            peer.name: Timing(repeated=other.seconds),
+        }
+    print_suite(f"TPC-H SF{SCALE} as ORC on a Spark cluster (the peak is the driver's)", timings)

@@ -7,6 +7,7 @@ from pathlib import Path
 from data import Data
 from harness import ROOT
 from installs import conda_prefix, maven_jars
+from report import print_table
 from spark_server import spark_thrift_server
 
 from server import Server
@@ -47,12 +48,13 @@ def run(skep: Path, data: Data) -> None:
         with spark_thrift_server(Path(folder), memory="8g") as url:
             theirs = measure(url, setup)
 
-    print("\n### Over JDBC, with every cell read\n")
-    print("| Query | Skep | Spark's Thrift server | Ratio |\n| --- | ---: | ---: | ---: |")
+    rows = []
     for (name, _, _), (seconds, *result), (other, *expected) in zip(
         QUERIES, ours, theirs, strict=True
     ):
         if result != expected:
             raise RuntimeError(f"{name}: rows and checksum are {result}, and Spark's {expected}")
-        times = f"{float(seconds) * 1000:.2f} ms | {float(other) * 1000:.2f} ms"
-        print(f"| {name} | {times} | {float(other) / float(seconds):.1f}x |")
+        times = [f"{float(each) * 1000:.2f} ms" for each in (seconds, other)]
+        rows.append([name, *times, f"{float(other) / float(seconds):.1f}x"])
+    print("\n### Over JDBC, with every cell read")
+    print_table(["Query", "Skep", "Spark's Thrift server", "Ratio"], rows)

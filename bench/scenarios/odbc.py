@@ -1,11 +1,9 @@
 """A million rows, and a small query's round trip, through the ODBC driver and `skep -u`."""
 
 import importlib
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from ctypes import byref, c_double, c_long, create_string_buffer
 from pathlib import Path
@@ -15,6 +13,8 @@ import unixodbc as odbc
 from data import Data
 from harness import ROOT
 from installs import python_packages
+from measure import median_seconds
+from report import print_table
 
 from server import Server
 
@@ -28,15 +28,11 @@ SELECT id, id / 4 AS price, concat('customer number ', id) AS name,
 FROM (SELECT a.pos * 1000L + b.pos AS id FROM n a, n b) t WHERE id < {}"""
 
 
-def median_seconds(work: Callable[[], int], expected: int) -> float:
-    times = []
-    for _ in range(5):
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-        if result != expected:
-            raise SystemExit(f"{work.__name__} gave {result}, not {expected}")
-    return statistics.median(times)
+def checked_seconds(work: Callable[[], int], expected: int) -> float:
+    seconds, result = median_seconds(work, 5)
+    if result != expected:
+        raise RuntimeError(f"{work.__name__} gave {result}, not {expected}")
+    return seconds
 
 
 def fetch_blocks(statement: Any) -> int:
@@ -76,8 +72,8 @@ def time_shell(server: Any, folder: Path, *arguments: str) -> tuple[float, float
         return shell
 
     size = len(server.run("-S", "-e", QUERY))
-    trips = median_seconds(run_script("SELECT 1;" * TRIPS), 2 * TRIPS)
-    return median_seconds(run_script(QUERY), size), trips
+    trips = checked_seconds(run_script("SELECT 1;" * TRIPS), 2 * TRIPS)
+    return checked_seconds(run_script(QUERY), size), trips
 
 
 def run(skep: Path, data: Data) -> None:
@@ -110,17 +106,19 @@ def run(skep: Path, data: Data) -> None:
 
         results = {
             "ODBC, bound arrays": (
-                median_seconds(lambda: fetch_blocks(statement), id_sum),
-                median_seconds(c_trips, TRIPS),
+                checked_seconds(lambda: fetch_blocks(statement), id_sum),
+                checked_seconds(c_trips, TRIPS),
             ),
-            "pyodbc": (median_seconds(pyodbc_rows, id_sum), median_seconds(pyodbc_trips, TRIPS)),
+            "pyodbc": (checked_seconds(pyodbc_rows, id_sum), checked_seconds(pyodbc_trips, TRIPS)),
             "`skep -u`": time_shell(server, Path(home), "-u", server.url),
             "`skep`, no server": time_shell(server, Path(home)),
         }
         cursor.connection.close()
         connection.free()
 
-    print(f"\n### {ROWS:,} rows of 4 columns, and `SELECT 1`, from `skep serve` on loopback\n")
-    print("| Client | All rows | Round trip |\n| --- | --- | --- |")
-    for name, (rows, trips) in results.items():
-        print(f"| {name} | {rows:.3f} s | {trips / TRIPS * 1000:.2f} ms |")
+    print(f"\n### {ROWS:,} rows of 4 columns, and `SELECT 1`, from `skep serve` on loopback")
+    table = [
+        [name, f"{rows:.3f} s", f"{trips / TRIPS * 1000:.2f} ms"]
+        for name, (rows, trips) in results.items()
+    ]
+    print_table(["Client", "All rows", "Round trip"], table)

@@ -1,7 +1,6 @@
 """Tables of 100,000 partitions: a query of one, and the metastore's calls against Hive's own."""
 
 import importlib
-import statistics
 import sys
 import tempfile
 import time
@@ -16,6 +15,8 @@ from apache_metastore import hive_metastore
 from data import Data
 from harness import ROOT
 from installs import python_packages
+from measure import median_seconds
+from report import print_table
 
 from server import Server
 
@@ -24,7 +25,7 @@ FEW = 10
 BATCH = 1_000
 QUERIES = 200  # In one session, so that starting the program hides nothing.
 WANTED = 7
-MOST_SECONDS = 100  # For filling a table. Hive is then timed on a smaller one, which favours it.
+MOST_SECONDS = 30  # For filling a table. Hive is then timed on a smaller one, which favours it.
 # Derby overflows its stack on the statements that Hive makes for more rows at once.
 HIVE_SETTINGS = {"metastore.direct.sql.batch.size": 100}
 
@@ -95,37 +96,26 @@ def connect(port: int) -> Iterator[Client]:
         transport.close()
 
 
-def timed(work: Callable[[], object], repeats: int) -> tuple[float, object]:
-    """The median in milliseconds, and the result."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = work()
-        times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times), result
-
-
 def time_query(server: Any, client: Client, name: str, layout: Layout) -> float:
     values = layout[1](WANTED)
     folder = client.calls.get_partition("default", name, values).sd.location.removeprefix("file:")
     (Path(folder) / "data").write_text("42\n")
     literal = values[-1] if layout[0]["k"] == "int" else f"'{values[-1]}'"
     script = f"SELECT c0 FROM {name} WHERE k = {literal};" * QUERIES
-    took, rows = timed(partial(server.run, "-S", "-e", script), 3)
+    took, rows = median_seconds(partial(server.run, "-S", "-e", script), 3)
     if rows != "42\n" * QUERIES:
-        raise SystemExit(f"{name} gave wrong rows")
-    return took / QUERIES
+        raise RuntimeError(f"{name} gave wrong rows")
+    return 1000 * took / QUERIES
 
 
-def time_filters(client: Client, name: str) -> list[tuple[float, object]]:
-    return [timed(partial(client.matching, name, text), 9) for text in FILTERS.values()]
+def time_filters(client: Client, name: str) -> list[tuple[float, list[list[str]]]]:
+    return [median_seconds(partial(client.matching, name, text), 9) for text in FILTERS.values()]
 
 
 def run(skep: Path, data: Data) -> None:
     sys.path.append(str(python_packages(ROOT / "tests/integration/metastore/requirements.txt")))
     with tempfile.TemporaryDirectory(dir=data.folder) as scratch:
-        print(f"\n| A query of one partition | Of {FEW} | Of {PARTITIONS:,} | Ratio |")
-        print("| --- | ---: | ---: | ---: |")
+        rows = []
         with (
             Server(Path(scratch) / "home", "--metastore-port", 0, skep=skep) as server,
             connect(server.metastore_port) as client,
@@ -134,11 +124,12 @@ def run(skep: Path, data: Data) -> None:
                 client.fill(f"few{number}", layout, FEW)
                 added, adding = client.fill(name := f"many{number}", layout, PARTITIONS)
                 if added < PARTITIONS:
-                    raise SystemExit(f"Skep added only {added} partitions in {MOST_SECONDS} s")
+                    raise RuntimeError(f"Skep added only {added} partitions in {MOST_SECONDS} s")
                 few = time_query(server, client, f"few{number}", layout)
                 many = time_query(server, client, name, layout)
-                print(f"| {title} | {few:.2f} ms | {many:.2f} ms | {many / few:.2f} |", flush=True)
+                rows.append([title, f"{few:.2f} ms", f"{many:.2f} ms", f"{many / few:.2f}"])
             ours = time_filters(client, name)
+        print_table(["A query of one partition", f"Of {FEW}", f"Of {PARTITIONS:,}", "Ratio"], rows)
 
         with (
             hive_metastore(Path(scratch) / "hive", settings=HIVE_SETTINGS, durable=True) as hive,
@@ -147,13 +138,12 @@ def run(skep: Path, data: Data) -> None:
             their_count, their_adding = client.fill(name, layout, PARTITIONS)
             theirs = time_filters(client, name)
 
-    sizes = f"Skep, {PARTITIONS:,} partitions | Hive 4 on Derby, {their_count:,}"
-    print(f"\n| Metastore call | {sizes} | Ratio |")
-    print("| --- | ---: | ---: | ---: |")
-    times = f"{adding:.3f} ms | {their_adding:.3f} ms | {their_adding / adding:.1f}"
-    print(f"| `add_partitions`, {BATCH:,} a call: for each partition | {times} |")
+    times = [f"{adding:.3f} ms", f"{their_adding:.3f} ms", f"{their_adding / adding:.1f}"]
+    rows = [[f"`add_partitions`, {BATCH:,} a call: for each partition", *times]]
     for title, (took, found), (peer, expected) in zip(FILTERS, ours, theirs, strict=True):
         if found != expected or not found:
-            raise SystemExit(f"The metastores differ on {title}")
-        times = f"{took:.2f} ms | {peer:.2f} ms | {peer / took:.1f}"
-        print(f"| `get_partitions_by_filter`: {title} | {times} |")
+            raise RuntimeError(f"The metastores differ on {title}")
+        times = [f"{1000 * took:.2f} ms", f"{1000 * peer:.2f} ms", f"{peer / took:.1f}"]
+        rows.append([f"`get_partitions_by_filter`: {title}", *times])
+    sizes = [f"Skep, {PARTITIONS:,} partitions", f"Hive 4 on Derby, {their_count:,}"]
+    print_table(["Metastore call", *sizes, "Ratio"], rows)

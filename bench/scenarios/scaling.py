@@ -5,6 +5,7 @@ from pathlib import Path
 
 from data import Data
 from engines import Run, Skep
+from report import print_table
 
 TASKS = [2, 8, 32]
 QUERIES = {
@@ -37,9 +38,8 @@ def run(skep: Path, data: Data) -> None:
     tables = data.tables(["sf3/lineitem", "sf3/orders"], "orc")
     with Skep(skep, tables, (*SETTINGS, "skep.cluster.force=true")) as cluster:
         _, idle = largest(cluster.run("EXPLAIN ANALYZE SELECT explode(array(rand()))"))
-    print(f"\nA task with no input takes {idle:.0f} MB.\n")
-    print("| Query | Tasks a stage | Largest input | Largest memory | Above no input | Driver |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    print(f"\nA task with no input takes {idle:.0f} MB.")
+    rows = []
     for name, query in QUERIES.items():
         with Skep(skep, tables) as local:
             expected = local.run(query).rows
@@ -48,10 +48,9 @@ def run(skep: Path, data: Data) -> None:
                 # In a session, the peak is the driver's own and not its children's.
                 profile = cluster.run_in_session(f"EXPLAIN ANALYZE {query}")
                 if cluster.run(query).rows != expected:
-                    raise SystemExit(f"{name} gives other rows in {tasks} tasks")
+                    raise RuntimeError(f"{name} gives other rows in {tasks} tasks")
             read, memory = largest(profile)
-            print(
-                f"| {name} | {tasks} | {read:.1f} MB | {memory:.0f} MB | {memory - idle:.0f} MB "
-                f"| {profile.peak_bytes / 2**20:.0f} MB |",
-                flush=True,
-            )
+            sizes = [f"{mb:.0f} MB" for mb in (memory, memory - idle, profile.peak_bytes / 2**20)]
+            rows.append([name, tasks, f"{read:.1f} MB", *sizes])
+    header = ["Tasks a stage", "Largest input", "Largest memory", "Above no input", "Driver"]
+    print_table(["Query", *header], rows)

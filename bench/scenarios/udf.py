@@ -1,6 +1,5 @@
 """Users' functions over 10 million rows: a jar beside Spark, and a plug-in beside built-ins."""
 
-import importlib.util
 import os
 import subprocess
 import tempfile
@@ -10,7 +9,8 @@ from pathlib import Path
 
 from data import Data
 from engines import Run, Skep, Spark
-from installs import use_java
+from installs import spark_home
+from report import print_table
 from tables import Table
 
 CODE = Path(__file__).parent / "udf_code"
@@ -35,10 +35,7 @@ def doubled(table: Table, folder: Path) -> Table:
 
 def time_jar(skep: Path, logs: Table, scratch: Path) -> None:
     """Both engines take Hive's classes from Spark's jars."""
-    use_java()
-    pyspark = importlib.util.find_spec("pyspark")
-    assert pyspark and pyspark.origin
-    jars = Path(pyspark.origin).parent / "jars"
+    jars = spark_home() / "jars"
     jar = scratch / "udf.jar"
     compiler = ["javac", "-nowarn", "-proc:none", "-cp", f"{jars}/*", "-d", str(scratch)]
     subprocess.run([*compiler, CODE / "UrlPath.java"], check=True, capture_output=True)
@@ -53,11 +50,12 @@ def time_jar(skep: Path, logs: Table, scratch: Path) -> None:
         spark.run(create)
         theirs = best(spark.run, JAVA_QUERY, 5)
     assert cold.rows == warm.rows == theirs.rows, (warm.rows, theirs.rows)
-    print(f"\n| Java UDF, {int(warm.rows[0][0]):,} rows | Skep | Spark, warm | Spark / Skep |")
-    print("| --- | ---: | ---: | ---: |")
+    rows = []
     for name, done in ("In a session", warm), ("A new process and JVM", cold):
         ratio = theirs.seconds / done.seconds
-        print(f"| {name} | {done.seconds:.2f} s | {theirs.seconds:.2f} s | {ratio:.1f} |")
+        rows.append([name, f"{done.seconds:.2f} s", f"{theirs.seconds:.2f} s", f"{ratio:.1f}"])
+    title = f"Java UDF, {int(warm.rows[0][0]):,} rows"
+    print_table([title, "Skep", "Spark, warm", "Spark / Skep"], rows)
 
 
 def time_plug_in(skep: Path, logs: Table, scratch: Path) -> None:
@@ -65,7 +63,7 @@ def time_plug_in(skep: Path, logs: Table, scratch: Path) -> None:
     flags = ["-std=c++17", "-O2", "-shared", "-fPIC", f"-I{skep.parents[1] / 'include'}"]
     compiler = os.environ.get("CXX", "clang++")
     subprocess.run([compiler, *flags, CODE / "twins.cpp", "-o", library], check=True)
-    print("\n| Function | Built-in | Plug-in | Plug-in / built-in |\n| --- | ---: | ---: | ---: |")
+    rows = []
     with Skep(skep, [logs]) as engine:
         for name, query in TWINS.items():
             engine.run(f"CREATE FUNCTION my_{name} AS '{name}' USING FILE '{library}'")
@@ -73,7 +71,9 @@ def time_plug_in(skep: Path, logs: Table, scratch: Path) -> None:
             twin = best(engine.run_in_session, query.format(f"my_{name}"), 9)
             assert own.rows == twin.rows, (own.rows, twin.rows)
             ratio = twin.seconds / own.seconds
-            print(f"| `{name}` | {own.seconds:.3f} s | {twin.seconds:.3f} s | {ratio:.2f} |")
+            times = [f"{each.seconds:.3f} s" for each in (own, twin)]
+            rows.append([f"`{name}`", *times, f"{ratio:.2f}"])
+    print_table(["Function", "Built-in", "Plug-in", "Plug-in / built-in"], rows)
 
 
 def run(skep: Path, data: Data) -> None:

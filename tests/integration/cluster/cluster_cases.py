@@ -15,7 +15,7 @@ from harness import ROOT, SKEP, USERS_OWN
 from installs import python_packages
 
 sys.path.append(str(ROOT / "bench"))
-from compare import load_queries
+from query import load_queries
 from tables import COLUMNS, TPCH
 
 HERE = Path(__file__).resolve().parent
