@@ -70,6 +70,11 @@ BoundScalar bind_text_tuple(Binder& call, Fill fill) {
   });
 }
 
+/// For a loop in which a result may grow as the product of its arguments' sizes.
+inline void check_text_size(const std::string& text) {
+  if (text.size() > INT32_MAX) fail("A string is longer than the 2 GiB limit");
+}
+
 /// Sets a string of `size` bytes, which `fill(char*)` writes in its final place.
 template <class Fill>
 void build_text(Target out, size_t size, Fill fill) {

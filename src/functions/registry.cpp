@@ -129,18 +129,4 @@ BoundAggregate bind_aggregate(std::string_view name, std::span<const Argument> a
   return entry.bind_aggregate(call);
 }
 
-Value evaluate(const BoundScalar& call, std::span<const Value> arguments) {
-  std::vector<std::unique_ptr<ColumnBuffer>> buffers;
-  std::vector<ColumnView> columns;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    ColumnBuffer& buffer = *buffers.emplace_back(new ColumnBuffer(call.parameters[i], 1));
-    buffer.set_value(0, arguments[i]);
-    columns.emplace_back(buffer.view()).constant = true;
-  }
-  ColumnBuffer result(call.result, 1);
-  const std::unique_ptr<ScalarKernel> kernel = call.make_kernel();
-  kernel->run({columns, 1}, result);
-  return result.view().value(0);
-}
-
 }  // namespace skep::functions

@@ -4,7 +4,7 @@
 
 #include "common/error.h"
 #include "common/overloaded.h"
-#include "plan/analyzer.h"
+#include "plan/folding.h"
 
 namespace skep::plan {
 namespace {
@@ -137,7 +137,7 @@ ExprPtr fold(Expr expression) {
   if ((expression.as<Operator>() || (call && call->function->deterministic)) &&
       std::ranges::all_of(expression.arguments, constant_of)) {
     try {
-      return make_constant(expression.type, evaluate(expression));
+      return make_constant(expression.type, evaluate_to_fold(expression));
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::User) throw;
     }

@@ -122,6 +122,7 @@ BoundScalar bind_replace(Binder& call) {
         do {
           buffer.append(subject + done, regex.match_begin() - done);
           replacement.append_to(buffer, regex);
+          check_text_size(buffer);
           done = regex.match_end();
         } while (regex.find_next());
         buffer.append(regex.subject(), done);

@@ -8,6 +8,14 @@ namespace {
 
 using Cells = std::vector<CellRef>;
 
+/// For the functions that take a count of rows, all of which are held at once.
+void check_room(const Cells& cells, UInt128 more) {
+  constexpr size_t kMostCells = 50'000'000;
+  if (cells.size() + more > kMostCells) {
+    fail("A table function would give more than {} values at once; ask for fewer rows", kMostCells);
+  }
+}
+
 /// `generate(batch, row, cells)` appends the columns of each row that an input row gives.
 template <class Generate>
 BoundScalar generate_rows(Binder& call, const Type& result, Generate generate) {
@@ -89,8 +97,9 @@ BoundScalar bind_stack(Binder& call) {
   }
   for (size_t i = 1; i < call.size(); ++i) call.cast(i, columns[(i - 1) % columns.size()]);
   return generate_rows(
-      call, numbered_columns("col", columns),
+      call.can_fail(), numbered_columns("col", columns),
       [size = rows * columns.size()](const Batch& batch, size_t row, Cells& cells) {
+        check_room(cells, size);
         for (size_t i = 1; i <= size; ++i) {
           cells.push_back({i < batch.columns.size() ? &batch.columns[i] : nullptr, row});
         }
@@ -102,10 +111,13 @@ BoundScalar bind_replicate_rows(Binder& call) {
   call.require(call.type(0).is(TypeKind::BigInt), "the count must be a BIGINT");
   std::vector<Type> columns(call.size());
   for (size_t i = 0; i < call.size(); ++i) columns[i] = call.type(i);
-  return generate_rows(call, numbered_columns("col", columns),
+  return generate_rows(call.can_fail(), numbered_columns("col", columns),
                        [](const Batch& batch, size_t row, Cells& cells) {
                          if (batch.columns[0].is_null(row)) return;
-                         for (auto left = batch.columns[0].get<int64_t>(row); left > 0; --left) {
+                         const auto count =
+                             std::max<int64_t>(batch.columns[0].get<int64_t>(row), 0);
+                         check_room(cells, static_cast<UInt128>(count) * batch.columns.size());
+                         for (int64_t i = 0; i < count; ++i) {
                            for (const ColumnView& in : batch.columns) cells.push_back({&in, row});
                          }
                        });
