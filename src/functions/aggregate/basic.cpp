@@ -4,6 +4,7 @@
 
 #include "functions/aggregate/families.h"
 #include "functions/aggregate/fold.h"
+#include "functions/core/hive_decimal.h"
 #include "functions/core/kernels.h"
 #include "types/text.h"
 
@@ -19,11 +20,14 @@ struct Count {
   bool finish(const State& count, Target out) const { return give(out, count); }
 };
 
-/// Of integers or decimals, in 128 bits.
+/// Of integers or decimals, in 128 bits. As in Hive, a total that passes 38 digits gives up digits
+/// of its fraction for as long as it does, and is NULL for good once there are none to give.
 template <class T>
 struct ExactSum {
-  // No number of rows brings a count back from here.
-  static constexpr int64_t kOverflowed = INT64_MIN;
+  // The top byte of a count holds the number of digits given up.
+  static constexpr int kCountBits = 56;
+  static constexpr int64_t kMostRows = (int64_t{1} << kCountBits) - 1;
+  static constexpr int64_t kOverflowed = Type::kMaxPrecision + 1;
 
   struct State {
     PackedInt128 sum;
@@ -31,37 +35,53 @@ struct ExactSum {
   };
 
   void add(State& state, T value) const {
-    ++state.count;
     if constexpr (sizeof(T) == sizeof(Int128)) {
-      add_checked(state, value);
+      merge(state, {value, 1});
     } else {
       state.sum += value;
+      ++state.count;
     }
   }
 
   void merge(State& state, const State& later) const {
-    state.count = state.count < 0 || later.count < 0 ? kOverflowed : state.count + later.count;
-    add_checked(state, later.sum);
+    constexpr auto kHighestWord = static_cast<uint64_t>(kPowersOfTen[Type::kMaxPrecision] >> 64);
+    // A sum that wraps around lands far outside these bounds too.
+    const UInt128 sum = static_cast<UInt128>(state.sum) + static_cast<UInt128>(later.sum);
+    const bool is_short = static_cast<uint64_t>(sum >> 64) + kHighestWord < 2 * kHighestWord;
+    if (is_short && (state.count | later.count) <= kMostRows) [[likely]] {
+      state.sum = static_cast<Int128>(sum);
+      state.count += later.count;
+    } else {
+      state = long_sum(state, later);
+    }
   }
 
-  static void add_checked(State& state, Int128 value) {
-    if (__builtin_add_overflow(Int128{state.sum}, value, &value)) [[unlikely]]
-      state.count = kOverflowed;
-    state.sum = value;
+  [[gnu::noinline]] State long_sum(State a, State b) const {
+    const auto x = total(a), y = total(b);
+    const std::optional<HiveDecimal> sum = x && y ? functions::add(*x, *y) : std::nullopt;
+    const int64_t given_up = sum ? scale - sum->scale : kOverflowed;
+    return {sum ? sum->digits : 0, given_up << kCountBits | (rows(a) + rows(b))};
+  }
+
+  static int64_t rows(const State& state) { return state.count & kMostRows; }
+
+  std::optional<HiveDecimal> total(const State& state) const {
+    const auto given_up = static_cast<int>(state.count >> kCountBits);
+    return only_if(given_up != kOverflowed, HiveDecimal{state.sum, scale - given_up});
   }
 
   bool finish(const State& state, Target out) const {
-    if (state.count <= 0) return false;
+    if (state.count == 0) return false;
     const Type& type = out.column.type();
-    Int128 value = state.sum;
-    if (type.is(TypeKind::BigInt)) return give(out, static_cast<int64_t>(value));
+    if (type.is(TypeKind::BigInt)) return give(out, static_cast<int64_t>(state.sum));
     if (type.is(TypeKind::Double)) {
-      return give(out, static_cast<double>(value) / static_cast<double>(state.count));
+      return give(out, static_cast<double>(state.sum) / static_cast<double>(state.count));
     }
+    std::optional<Int128> value =
+        fit(total(state), average ? Type::kMaxPrecision : type.precision(), scale);
     const DecimalOperation mean{scale, 0, type.precision(), type.scale()};
-    if (!fits_precision(value, average ? Type::kMaxPrecision : type.precision())) return false;
-    if (average && !mean.divide(value, state.count, value)) return false;
-    set_decimal(out.column, out.row, value);
+    if (!value || (average && !mean.divide(*value, rows(state), *value))) return false;
+    set_decimal(out.column, out.row, *value);
     return true;
   }
 

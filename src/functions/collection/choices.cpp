@@ -12,18 +12,41 @@ void require_several_primitives(const Binder& call) {
   for (size_t i = 0; i < call.size(); ++i) call.require(!call.type(i).is_nested());
 }
 
-/// Finishes a function whose result is the cell that `choose(batch, row)` gives.
-template <class Choose>
-BoundScalar choose_cells(Binder& call, Choose choose) {
-  return call.batches(
-      [choose, cells = std::vector<CellRef>()](const Batch& batch, ColumnWriter& out) mutable {
-        cells.resize(batch.rows);
-        for (size_t row = 0; row < batch.rows; ++row) cells[row] = choose(batch, row);
-        copy_cells(out, 0, cells);
-      });
-}
+/// Finds the greatest or the least argument. Hive passes over the texts before any other value if
+/// they do not convert, so those come as they are, to be told from NULLs.
+struct Extreme {
+  void operator()(const Batch& batch, ColumnWriter& out) {
+    std::vector<std::unique_ptr<ColumnBuffer>> buffers;
+    std::vector<ColumnView> values(batch.columns.begin(), batch.columns.end());
+    for (size_t i = 0; i < leading_texts; ++i) {
+      ColumnBuffer& buffer = *buffers.emplace_back(new ColumnBuffer(out.type(), batch.rows));
+      conversion.make_kernel()->run({batch.columns.subspan(i, 1), batch.rows}, buffer);
+      values[i] = buffer.view();
+    }
+    cells.resize(batch.rows);
+    for (size_t row = 0; row < batch.rows; ++row) cells[row] = choose(batch, values, row);
+    copy_cells(out, 0, cells);
+  }
 
-/// `sign` is 1 for the greatest argument and -1 for the least.
+  CellRef choose(const Batch& batch, std::span<const ColumnView> values, size_t row) const {
+    CellRef best;
+    for (size_t i = 0; i < values.size(); ++i) {
+      const CellRef cell{&values[i], row};
+      if (cell.is_null()) {
+        if (best.column || batch.columns[i].is_null(row)) return cell;
+      } else if (!best.column || sign * compare_cells(cell, best) > 0) {
+        best = cell;
+      }
+    }
+    return best;
+  }
+
+  int sign;  // 1 for the greatest and -1 for the least.
+  size_t leading_texts = 0;
+  BoundScalar conversion;
+  std::vector<CellRef> cells;
+};
+
 BoundScalar bind_extreme(Binder& call, int sign) {
   require_several_primitives(call);
   Type type = call.type(0);
@@ -33,24 +56,28 @@ BoundScalar bind_extreme(Binder& call, int sign) {
     type = common_type_for_comparison(type, call.type(i))
                .value_or(as_text ? TypeKind::String : TypeKind::Double);
   }
-  return choose_cells(call.cast_all(type).returns(type), [sign](const Batch& batch, size_t row) {
-    CellRef best;
-    for (const ColumnView& column : batch.columns) {
-      const CellRef cell{&column, row};
-      if (cell.is_null()) return cell;
-      if (!best.column || sign * compare_cells(cell, best) > 0) best = cell;
+  call.cast_all(type).returns(type);
+  Extreme extreme{sign};
+  if (type.storage() != Storage::Bytes && call.type(0).is_text()) {
+    while (call.type(extreme.leading_texts).is_text()) {
+      call.cast(extreme.leading_texts++, TypeKind::String);
     }
-    return best;
-  });
+    extreme.conversion = bind_cast(TypeKind::String, type, call.context());
+  }
+  return call.batches(std::move(extreme));
 }
 
 BoundScalar bind_elt(Binder& call) {
   require_several_primitives(call);
   call.cast(0, TypeKind::Int).cast_all(TypeKind::String, 1).returns(TypeKind::String);
-  return choose_cells(call, [](const Batch& batch, size_t row) {
-    const size_t index = batch.columns[0].is_null(row) ? 0 : batch.columns[0].get<int32_t>(row);
-    return index > 0 && index < batch.columns.size() ? CellRef{&batch.columns[index], row}
-                                                     : CellRef();
+  return call.batches([cells = std::vector<CellRef>()](const Batch& batch,
+                                                       ColumnWriter& out) mutable {
+    cells.assign(batch.rows, {});
+    for (size_t row = 0; row < batch.rows; ++row) {
+      const size_t index = batch.columns[0].is_null(row) ? 0 : batch.columns[0].get<int32_t>(row);
+      if (index > 0 && index < batch.columns.size()) cells[row] = {&batch.columns[index], row};
+    }
+    copy_cells(out, 0, cells);
   });
 }
 

@@ -121,11 +121,12 @@ BoundScalar bind_slice(Binder& call) {
   call.require_count(3, 3);
   call.convert(1, TypeKind::BigInt).convert(2, TypeKind::BigInt).can_fail();
   return pick_elements(call, element_type(call), [](const Batch& batch, size_t row, Cells& cells) {
-    if (any_null(batch, row)) return false;
     const Elements elements(batch.columns[0], row);
+    if (elements.size() == 0) return !batch.columns[0].is_null(row);
+    if (any_null(batch, row)) return false;
     const auto start = batch.columns[1].get<int64_t>(row);
     const auto length = batch.columns[2].get<int64_t>(row);
-    if (elements.size() == 0 || Int128{start} + length > elements.size()) return true;
+    if (Int128{start} + length > elements.size()) return true;
     if (start < 0 || length < 0) fail("array_slice: the start and length cannot be negative");
     for (int64_t i = 0; i < length; ++i) cells.push_back(elements[start + i]);
     return true;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "functions/core/families.h"
+#include "functions/core/hive_decimal.h"
 #include "functions/core/kernels.h"
 #include "types/coercion.h"
 #include "types/decimal.h"
@@ -84,27 +85,27 @@ BoundScalar bind_product(Binder& call, Digits exact, DecimalOperation operation)
         const auto x = static_cast<int64_t>(a), y = static_cast<int64_t>(b);
         if (unrounded && x == a && y == b) [[likely]]
           return Int128{x} * y;
-        Int128 product = 0;
-        return only_if(operation.multiply(a, b, product), product);
+        return fit(multiply({a, operation.left_scale}, {b, operation.right_scale}),
+                   operation.precision, operation.scale);
       });
     });
   });
 }
 
-/// One multiplication and one division wherever the scaled dividend has at most 38 digits, in which
-/// case the quotient fits too.
+/// One multiplication and one division wherever the operands are too short for the quotient to
+/// overflow, or for Hive's first rounding to change the second.
 template <class Left, class Right, class Result>
 BoundScalar bind_quotient_of(Binder& call, DecimalOperation operation) {
   const int shift = operation.scale + operation.right_scale - operation.left_scale;
-  const bool scalable = shift >= 0 && shift <= Type::kMaxPrecision;
+  const bool scalable = shift >= 0 && shift < Type::kMaxPrecision;
   const UInt128 factor = scalable ? kPowersOfTen[shift] : 0;
-  const UInt128 limit = scalable ? kPowersOfTen[Type::kMaxPrecision - shift] : 0;
+  const UInt128 limit = scalable ? kPowersOfTen[Type::kMaxPrecision - 1 - shift] : 0;
+  const UInt128 largest_divisor = kPowersOfTen[Type::kMaxPrecision - operation.scale] - 1;
   return call.rows([=](Left a, Right b) -> std::optional<Result> {
     const UInt128 size = magnitude(a), divisor = magnitude(b);
-    if (size >= limit || b == 0) [[unlikely]] {
-      Int128 quotient = 0;
-      const bool fits = operation.divide(a, b, quotient);
-      return only_if(fits, static_cast<Result>(quotient));
+    if (size >= limit || divisor - 1 >= largest_divisor) [[unlikely]] {  // Zero wraps around.
+      return fit(divide({a, operation.left_scale}, {b, operation.right_scale}), operation.precision,
+                 operation.scale);
     }
     const UInt128 dividend = size * factor + divisor / 2;
     const auto quotient =
@@ -128,23 +129,16 @@ BoundScalar bind_quotient(Binder& call, DecimalOperation operation) {
 }
 
 /// The remainder with the divisor's sign.
-bool positive_remainder(const DecimalOperation& operation, Int128 a, Int128 b, Int128& out) {
-  if (!operation.remainder(a, b, out)) return false;
-  if (out == 0 || (out < 0) == (b < 0)) return true;
-  DecimalOperation sum = operation;
-  sum.left_scale = operation.scale;
-  return sum.add(out, b, out);
+std::optional<HiveDecimal> positive_remainder(HiveDecimal a, HiveDecimal b) {
+  const std::optional<HiveDecimal> rest = remainder(a, b);
+  const std::optional<HiveDecimal> sum = rest ? add(*rest, b) : rest;
+  return sum ? remainder(*sum, b) : sum;
 }
 
-bool apply(Arithmetic kind, const DecimalOperation& operation, Int128 a, Int128 b, Int128& out) {
-  switch (kind) {
-    case Arithmetic::Remainder:
-      return operation.remainder(a, b, out);
-    case Arithmetic::PositiveRemainder:
-      return positive_remainder(operation, a, b, out);
-    default:
-      return operation.add(a, kind == Arithmetic::Subtract ? -b : b, out);
-  }
+std::optional<HiveDecimal> apply(Arithmetic kind, HiveDecimal a, HiveDecimal b) {
+  if (kind == Arithmetic::Remainder) return remainder(a, b);
+  if (kind == Arithmetic::PositiveRemainder) return positive_remainder(a, b);
+  return add(a, {kind == Arithmetic::Subtract ? -b.digits : b.digits, b.scale});
 }
 
 }  // namespace
@@ -162,13 +156,11 @@ BoundScalar bind_decimal_arithmetic(Binder& call, Arithmetic operation) {
   }
   call.cast(0, decimal_type_for(call.type(0))).cast(1, decimal_type_for(call.type(1)));
   return call.rows([operation, scales](Cell a, Cell b, Target out) {
-    Int128 value = 0;
-    if (!apply(operation, scales, decimal_at(a.column, a.row), decimal_at(b.column, b.row),
-               value)) {
-      return false;
-    }
-    set_decimal(out.column, out.row, value);
-    return true;
+    const HiveDecimal x{decimal_at(a.column, a.row), scales.left_scale};
+    const HiveDecimal y{decimal_at(b.column, b.row), scales.right_scale};
+    const std::optional<Int128> value = fit(apply(operation, x, y), scales.precision, scales.scale);
+    if (value) set_decimal(out.column, out.row, *value);
+    return value.has_value();
   });
 }
 

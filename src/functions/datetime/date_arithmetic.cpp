@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "common/strings.h"
+#include "functions/datetime/era.h"
 #include "functions/library.h"
 #include "types/date_fields.h"
 #include "types/date_pattern.h"
@@ -86,7 +87,8 @@ double months_between(Int128 end, Int128 start, bool rounded) {
   const auto in_month = [](const CivilTime& time) {
     return time.date.day * kSecondsPerDay + time.hour * 3600 + time.minute * 60 + time.second;
   };
-  const double months = 12.0 * (a.date.year - b.date.year) + a.date.month - b.date.month;
+  const double months =
+      12.0 * (year_of_era(a.date.year) - year_of_era(b.date.year)) + a.date.month - b.date.month;
   if (a.date.day == b.date.day || (ends_month(a.date) && ends_month(b.date))) return months;
   const double exact = months + static_cast<double>(in_month(a) - in_month(b)) / (31 * 86'400.0);
   constexpr int kPlaces = 8;
@@ -169,7 +171,8 @@ BoundScalar bind_tumbling_window(Binder& call) {
   call.cast(1, TypeKind::IntervalDayTime).defaults({Value::of_integer(0)});
   return call.rows([](Timestamp time, Int128 width, Timestamp origin) -> std::optional<Timestamp> {
     if (width <= 0) return {};
-    const Int128 rest = (time.nanos - origin.nanos) % width;
+    // Hive's remainders keep their signs, so a time before 1970 can miss its window.
+    const Int128 rest = time.nanos % width - origin.nanos % width;
     return Timestamp{time.nanos - (rest < 0 ? rest + width : rest)};
   });
 }

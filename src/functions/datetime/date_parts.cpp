@@ -1,5 +1,6 @@
 // The parts of a date or time, and the start of its year, month or day.
 
+#include "functions/datetime/era.h"
 #include "functions/library.h"
 #include "functions/string/digits.h"
 #include "types/date_fields.h"
@@ -14,7 +15,7 @@ BoundScalar bind_date_field(Binder& call) {
   return call.rows([](Date date) { return field(date.days); });
 }
 
-int32_t year_of(int32_t days) { return civil_from_days(days).year; }
+int32_t year_of(int32_t days) { return year_of_era(civil_from_days(days).year); }
 int32_t quarter_of(int32_t days) { return quarter_of_month(civil_from_days(days).month); }
 int32_t month_of(int32_t days) { return civil_from_days(days).month; }
 int32_t day_of(int32_t days) { return civil_from_days(days).day; }

@@ -1,6 +1,7 @@
 // Hiding all or part of a value.
 
 #include <unicode/uchar.h>
+#include <unicode/utf.h>
 
 #include <algorithm>
 
@@ -8,6 +9,7 @@
 #include "common/utf8.h"
 #include "functions/digest/digests.h"
 #include "functions/library.h"
+#include "functions/string/utf16.h"
 #include "types/text.h"
 
 namespace skep::functions {
@@ -43,12 +45,22 @@ class Mask {
   }
 
   void append(std::string& out, string_view text) const {
-    const auto length = static_cast<int64_t>(utf8::length(text));
+    const auto length = static_cast<int64_t>(utf16::length(text));
     int64_t index = 0;
     for (size_t at = 0; at < text.size();) {
       const char32_t c = utf8::decode(text, at);
-      const int mask = hides(index++, length) ? replacement(c) : kKeep;
-      utf8::append(out, mask == kKeep ? c : mask);
+      if (U_IS_BMP(c)) {
+        const int mask = hides(index++, length) ? replacement(c) : kKeep;
+        utf8::append(out, mask == kKeep ? c : mask);
+        continue;
+      }
+      // To Hive these are two characters, neither of them a letter or a digit.
+      const bool first = hides(index++, length), second = hides(index++, length);
+      if (other_ == kKeep || !(first || second)) {
+        utf8::append(out, c);
+      } else {
+        for (const bool hidden : {first, second}) utf8::append(out, hidden ? other_ : utf16::kHalf);
+      }
     }
   }
 

@@ -8,6 +8,7 @@
 #include "functions/library.h"
 #include "functions/string/digits.h"
 #include "functions/string/letter_case.h"
+#include "functions/string/utf16.h"
 #include "types/date_pattern.h"
 #include "types/hash.h"
 #include "types/text.h"
@@ -16,6 +17,8 @@ namespace skep::functions {
 namespace {
 
 using std::string_view;
+
+constexpr int kWidestField = 10'000'000;
 
 /// Some text, then `%[index$][flags][width][.precision]conversion` unless the format ends.
 struct Specifier {
@@ -106,6 +109,9 @@ class Format {
     specifier.flags = take("-#+ 0,(<");
     if (!take_number(specifier.width)) specifier.width = 0;
     if (accept('.') && !take_number(specifier.precision)) return false;
+    if (std::max(specifier.width, specifier.precision) > kWidestField) {
+      fail("printf: a width or a precision cannot be more than {}", kWidestField);
+    }
     const char letter = take_letter();
     if (string_view("bBhHsScCdoxXeEfgGaAtT%n").find(letter) == string_view::npos) return false;
     specifier.upper = letter >= 'A' && letter <= 'Z';
@@ -203,7 +209,7 @@ class Printer {
     convert(specifier, cell);
     if (specifier.upper) field_ = unicode_upper(field_);
     const size_t padding =
-        std::max<int64_t>(0, specifier.width - static_cast<int64_t>(utf8::length(field_)));
+        std::max<int64_t>(0, specifier.width - static_cast<int64_t>(utf16::length(field_)));
     text_.append(specifier.has('-') ? 0 : padding, ' ').append(field_);
     text_.append(specifier.has('-') ? padding : 0, ' ');
   }
@@ -246,7 +252,10 @@ class Printer {
     } else {
       append_text(field_, cell.column, cell.row, zone_);
     }
-    if (specifier.precision >= 0) field_.resize(utf8::prefix(field_, specifier.precision).size());
+    if (specifier.precision < 0) return;
+    const utf16::Prefix kept = utf16::prefix(field_, specifier.precision);
+    field_.resize(kept.whole.size());
+    if (kept.has_half) field_ += utf16::kHalf;
   }
 
   void convert_floating(const Specifier& specifier, double value) {

@@ -1,6 +1,7 @@
 // Finding a string in another, and how alike two are.
 
 #include <unicode/uchar.h>
+#include <unicode/utf16.h>
 
 #include <algorithm>
 #include <fstream>
@@ -11,6 +12,7 @@
 #include "common/text_search.h"
 #include "common/utf8.h"
 #include "functions/library.h"
+#include "functions/string/utf16.h"
 
 namespace skep::functions {
 namespace {
@@ -62,7 +64,7 @@ BoundScalar bind_locate(Binder& call) {
   return call.rows([](string_view search, string_view text, std::optional<int32_t> start) {
     if (!start || *start < 1 || *start - 1 + search.size() > text.size()) return 0;
     if (search.empty()) return 1;
-    return position_of(text, find_text(text, search, utf8::prefix(text, *start - 1).size()));
+    return position_of(text, find_text(text, search, utf16::prefix(text, *start - 1).size()));
   });
 }
 
@@ -78,15 +80,14 @@ int32_t find_in_set(string_view item, string_view list) {
 class EditDistance {
  public:
   int32_t operator()(string_view from, string_view to) {
-    letters_.clear();
-    for (size_t at = 0; at < to.size();) letters_ += utf8::decode(to, at);
-    costs_.resize(letters_.size() + 1);
+    decode(from, from_);
+    decode(to, to_);
+    costs_.resize(to_.size() + 1);
     std::iota(costs_.begin(), costs_.end(), 0);
-    for (size_t at = 0; at < from.size();) {
-      const char32_t letter = utf8::decode(from, at);
+    for (const char16_t letter : from_) {
       int32_t diagonal = costs_[0]++;
-      for (size_t i = 0; i < letters_.size(); ++i) {
-        const int32_t substitution = diagonal + (letters_[i] != letter);
+      for (size_t i = 0; i < to_.size(); ++i) {
+        const int32_t substitution = diagonal + (to_[i] != letter);
         diagonal = costs_[i + 1];
         costs_[i + 1] = std::min({substitution, diagonal + 1, costs_[i] + 1});
       }
@@ -95,7 +96,18 @@ class EditDistance {
   }
 
  private:
-  std::u32string letters_;
+  /// Hive compares UTF-16 units.
+  static void decode(string_view text, std::u16string& units) {
+    units.clear();
+    for (size_t at = 0; at < text.size();) {
+      const char32_t c = utf8::decode(text, at);
+      if (!U_IS_BMP(c)) units += U16_LEAD(c);
+      units += U_IS_BMP(c) ? static_cast<char16_t>(c) : U16_TRAIL(c);
+    }
+  }
+
+  std::u16string from_;
+  std::u16string to_;
   std::vector<int32_t> costs_;
 };
 

@@ -6,6 +6,7 @@
 #include "common/text_search.h"
 #include "common/utf8.h"
 #include "functions/library.h"
+#include "functions/string/utf16.h"
 
 namespace skep::functions {
 namespace {
@@ -214,16 +215,16 @@ BoundScalar bind_pad(Binder& call) {
   take_any_as_text(call, 2);
   return call.rows([left = call.name() == "lpad"](string_view text, int32_t length,
                                                   string_view padding, Target out) {
-    const size_t padding_length = utf8::length(padding);
+    const size_t padding_length = utf16::length(padding);
     if (padding_length == 0 || length < 0) return false;
-    text = utf8::prefix(text, length);
-    const size_t missing = length - utf8::length(text);
+    const utf16::Prefix kept = utf16::prefix(text, length);
+    const size_t missing = length - std::min<size_t>(length, utf16::length(text));
     const size_t whole = missing / padding_length;
-    const string_view part = utf8::prefix(padding, missing % padding_length);
-    build_text(out, text.size() + whole * padding.size() + part.size(), [&](char* at) {
-      if (!left) at = std::ranges::copy(text, at).out;
-      at = std::ranges::copy(part, write_repeated(at, padding, whole)).out;
-      if (left) std::ranges::copy(text, at);
+    const utf16::Prefix part = utf16::prefix(padding, missing % padding_length);
+    build_text(out, kept.size() + whole * padding.size() + part.size(), [&](char* at) {
+      if (!left) at = kept.write(at);
+      at = part.write(write_repeated(at, padding, whole));
+      if (left) kept.write(at);
     });
     return true;
   });
@@ -247,7 +248,7 @@ void replace(string_view text, string_view search, string_view replacement, std:
   if (search.empty()) {  // It is found between all characters.
     for (string_view first; !text.empty(); text.remove_prefix(first.size())) {
       first = utf8::prefix(text, 1);
-      out.append(replacement).append(first);
+      check_text_size(out.append(replacement).append(first));
     }
     out += replacement;
     return;
@@ -255,7 +256,7 @@ void replace(string_view text, string_view search, string_view replacement, std:
   size_t done = 0;
   for (size_t at = 0; (at = find_text(text, search, done)) != string_view::npos;
        done = at + search.size()) {
-    out.append(text, done, at - done).append(replacement);
+    check_text_size(out.append(text, done, at - done).append(replacement));
   }
   out.append(text, done);
 }

@@ -31,6 +31,7 @@ CAST({time_text} AS <<date|timestamp>> FORMAT '<<YYYY-MM-DD|YYYY-MM-DD HH24:MI:S
 
 {tinyint|int|bigint|float|double|decimal|wide} <<+|*|/|%>> {tinyint|bigint|float|decimal|whole}
 {number|numeral} - {int|wide}
+{wide|whole} <<+|*|/>> {wide}
 {smallint|float|decimal|wide|numeral} <<+|*|/|%>> <<3|1.50>>
 <<pmod|mod>>({tinyint|bigint|float|double|decimal}, {tinyint|int|wide})
 {integer} <<DIV|&|^>> {tinyint|bigint}

@@ -5,7 +5,7 @@ import math
 import re
 from array import array
 from collections.abc import Callable
-from decimal import Decimal, localcontext
+from decimal import Decimal
 from typing import NamedTuple
 
 from comparison import FAILS
@@ -55,16 +55,6 @@ def numbers(d):
     return [Decimal(value) for value in values(d)]
 
 
-def has_long_product(d):
-    factors = numbers(d) + [Decimal(n) for n in re.findall(r"\* ([\d.]+)", d.case.call)]
-    with localcontext(prec=100):
-        return d.hive == NULL and len(math.prod(factors).normalize().as_tuple().digits) > 38
-
-
-def has_long_sum(d):
-    return any(abs(number) >= 10**19 for number in numbers(d))
-
-
 def passes_64_bits(d):
     places = re.search(r", (-?\d+)\)", d.case.call)
     factor = 10 ** max(int(places[1]) if places else 0, 0)
@@ -82,14 +72,6 @@ def is_equal_as_floats(d):
     return any(d.case.constants) and len(both) == 2 and both[0] == both[1]
 
 
-def is_rounded_twice(d):
-    if not d.arguments or {d.hive, d.skep} & {NULL, FAILS}:
-        return False
-    last = min(Decimal(text).as_tuple().exponent for text in (d.hive, d.skep))
-    with localcontext(prec=100):
-        return (abs(Decimal(d.hive)) - abs(Decimal(d.skep))).scaleb(-last) == 1
-
-
 def has_astral_text(d):
     texts = [json.dumps(value) for value in values(d)]
     return d.skep != FAILS and any("ud83d" in text for text in texts)
@@ -97,9 +79,8 @@ def has_astral_text(d):
 
 SKEPS_CHOICES = [
     Known(
-        "A character beyond U+FFFF counts as one, where Hive may cut it in two",
-        r"^(substr|mid|instr|locate|position|[lr]pad|levenshtein|replace|mask_|split|str_to_map"
-        r"|regexp_replace|ngrams|printf\('%6)",
+        "A character beyond U+FFFF stays whole, where Hive's row path may cut it in two",
+        r"^(substr|mid|replace|split|str_to_map|regexp_replace|ngrams)",
         has_astral_text,
     ),
     Known(
@@ -124,6 +105,11 @@ SKEPS_CHOICES = [
         "A bare NULL takes the type that the function expects",
         r"^(length|substr|round)\((NULL|.*, NULL)",
         lambda d: not d.arguments or d.skep == NULL and d.hive == FAILS,
+    ),
+    Known(
+        "add_months moves the ten days that October 1582 skipped to the ten after them",
+        r"^add_months",
+        lambda d: d.hive.startswith('"1582-10-') and d.skep.startswith('"1582-10-'),
     ),
     Known(
         "0.0 and -0.0 are equal in IN and array_min, and two values in collect_set",
@@ -184,10 +170,10 @@ PLANNERS = [
 
 HIVES_BUGS = [
     Known(
-        "Hive trips over a NULL or an empty argument",
+        "Hive trips over a NULL argument",
         r"^(xpath|array_slice|array_join|tumbling_window|deserialize|enforce_constraint|\w*ngrams)"
         r"|^\{date\} [-+] \{small\}",
-        lambda d: "NullPointerException" in d.exception or (d.hive, d.skep) == ("[]", NULL),
+        thrown("NullPointerException"),
     ),
     Known(
         "Hive indexes past the end, or masks a date into one that does not exist",
@@ -205,19 +191,6 @@ HIVES_BUGS = [
         lambda d: d.hive == NULL and abs(numbers(d)[0]) >= 10**20,
     ),
     Known(
-        "Hive gives NULL for a product that needs rounding to 38 digits",
-        r" \* ",
-        has_long_product,
-    ),
-    Known(
-        "pmod and sum round a sum that passes 38 digits", r"^(pmod|sum)\(.*\{wide\}", has_long_sum
-    ),
-    Known(
-        "Hive rounds a quotient to 38 digits, and then again to its type",
-        r"(wide|whole)\} / | / \{(wide|whole)",
-        is_rounded_twice,
-    ),
-    Known(
         "extract_union takes a constant alternative for the union's value",
         r"^extract_union\(.*, 0\)",
         lambda d: d.skep == NULL and d.hive == d.case.constants[0],
@@ -231,21 +204,6 @@ HIVES_BUGS = [
         "A time of millions of years wraps",
         r"AS timestamp\)|^interval_year_month",
         lambda d: d.skep == NULL and given(r"\d{15}|e[1-3]\d|E\d\d|e\+\d\d|^178956971")(d),
-    ),
-    Known(
-        "Hive counts months in the Julian calendar before 1583, and years by era before 1",
-        r"[-+] \{months\}|^(add_months|months_between|year)\(",
-        given(r"^(-\d{4}|0\d{3}|1[0-5]\d\d)-"),
-    ),
-    Known(
-        "Before 1970, Hive rounds a time the wrong way",
-        r"\{(date|timestamp)\} - \{(date|timestamp)\}|^tumbling_window",
-        given(r"^(0\d{3}|1[0-8]\d\d|19[0-6]\d)-.*:"),
-    ),
-    Known(
-        "greatest and least skip a first argument that does not convert",
-        r"^(greatest|least)\(\{string\}",
-        lambda d: d.skep == NULL and is_not_a_number(d.arguments[0]),
     ),
     Known("A CHAR of only control characters is empty", r"\{char\}", given(r"^\0$")),
     Known("conv prints a NUL as a last digit", r"^conv", lambda d: d.hive.endswith('\\u0000"')),
