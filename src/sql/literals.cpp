@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "common/error.h"
+#include "common/utf8.h"
 #include "sql/parser.h"
 
 namespace skep::sql {
@@ -28,21 +29,14 @@ std::optional<uint16_t> unicode_escape(std::string_view text) {
   return whole_number<uint16_t>(text.substr(2, 4), 16);
 }
 
-void append_utf8(uint32_t code, std::string& out) {
-  static constexpr uint8_t kLead[] = {0x00, 0xC0, 0xE0, 0xF0};
-  const int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  out += static_cast<char>(kLead[trailing] | (code >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i) out += static_cast<char>(0x80 | ((code >> (6 * i)) & 63));
-}
-
 /// Appends the character of one `\uXXXX` or of a surrogate pair, and returns the bytes it took.
 size_t append_unicode_escape(uint32_t unit, std::string_view rest, std::string& out) {
   const uint32_t low = unicode_escape(rest).value_or(0);
   if ((unit & 0xFC00) == 0xD800 && (low & 0xFC00) == 0xDC00) {
-    append_utf8(0x10000 + ((unit & 0x3FF) << 10) + (low & 0x3FF), out);
+    utf8::append(out, 0x10000 + ((unit & 0x3FF) << 10) + (low & 0x3FF));
     return 12;
   }
-  append_utf8((unit & 0xF800) == 0xD800 ? '?' : unit, out);
+  utf8::append(out, unit);
   return 6;
 }
 

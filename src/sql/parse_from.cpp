@@ -154,11 +154,6 @@ TableRefPtr Parser::unique_join() {
     const bool preserve = accept("PRESERVE");
     return UniqueJoin::Input{named_table(), parenthesized([&] { return expression(); }), preserve};
   })};
-  for (const UniqueJoin::Input& input : join.inputs) {
-    if (input.keys.size() != join.inputs[0].keys.size()) {
-      fail_at(input.table->offset, "Each table of a UNIQUEJOIN needs the same number of keys");
-    }
-  }
   links_ += join.inputs.size();
   return link({.node = std::move(join), .offset = start});
 }
