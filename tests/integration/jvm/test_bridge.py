@@ -134,7 +134,7 @@ class BridgeTest(SkepTest):
         skep, jvm = self.hang()
         skep.send_signal(signal.SIGINT)
         self.assertIn(b"cancelled", skep.communicate(timeout=60)[1].lower())
-        self.assertFalse(is_running(jvm))
+        wait_until(lambda: not is_running(jvm))
 
     def test_the_jvm_ends_with_skep(self):
         skep, jvm = self.hang()
