@@ -53,7 +53,9 @@ struct ScalarState final : duck::FunctionLocalState {
 duck::unique_ptr<duck::FunctionData> specialize(duck::ScalarFunction& bound, Execution& execution,
                                                 ScalarCall call) {
   execution.guard([&] { set_signature(bound, *call.function); });
-  if (!call.function->deterministic) bound.SetStability(duck::FunctionStability::VOLATILE);
+  if (!call.function->deterministic || !call.foldable) {
+    bound.SetStability(duck::FunctionStability::VOLATILE);
+  }
   if (call.function->can_fail) bound.SetFallible();
   return duck::make_uniq<ScalarData>(execution, std::move(call));
 }

@@ -15,6 +15,7 @@ struct ScalarCall {
   std::shared_ptr<const functions::BoundScalar> function;
   /// For a test of membership in a set of constants: the set.
   std::shared_ptr<const std::vector<Value>> members;
+  bool foldable = true;  // Whether DuckDB may compute it while it plans.
 };
 
 using AggregateCall = std::shared_ptr<const functions::BoundAggregate>;

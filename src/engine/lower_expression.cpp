@@ -178,7 +178,12 @@ Lowering::Expression Lowering::expression(const plan::Expr& expr) {
             if (name == "cast" && keeps_stored_form(expr.arguments[0]->type, expr.type)) {
               return expression(*expr.arguments[0]);
             }
-            return call({node.function}, expressions(expr.arguments));
+            // The planner leaves a call of constants only if it fails or its value is large.
+            const bool foldable = !std::ranges::all_of(
+                expr.arguments,
+                [](const plan::ExprPtr& value) { return value->as<plan::Constant>(); });
+            return call({.function = node.function, .foldable = foldable},
+                        expressions(expr.arguments));
           },
       },
       expr.node);

@@ -3,6 +3,7 @@
 #include "engine/final_rows.h"
 #include "engine/join_condition.h"
 #include "engine/lowering.h"
+#include "engine/optimizer.h"
 #include "engine/script.h"
 #include "engine/spool.h"
 #include "engine/table_scan.h"
@@ -459,15 +460,14 @@ Lowering::Query Lowering::sort(const plan::Sort& node, const plan::Plan& plan, b
 }
 
 Lowering::Query Lowering::limit(const plan::Limit& node, const plan::Plan& plan) {
-  constexpr uint64_t kLargest = uint64_t{1} << 60;  // DuckDB refuses larger ones.
   constexpr uint64_t kAlwaysTopN = 2000;  // Up to here DuckDB keeps a heap, and does not sort.
   const bool top_n = std::max(node.count, node.offset) <= kAlwaysTopN;
   const plan::Plan& input = *plan.inputs[0];
   Query select = input.as<plan::Sort>() ? sort(*input.as<plan::Sort>(), input, top_n)
                                         : Query(select_output(table(input), plan));
   auto modifier = duck::make_uniq<duck::LimitModifier>();
-  modifier->limit = constant(duck::Value::UBIGINT(std::min(node.count, kLargest)));
-  modifier->offset = constant(duck::Value::UBIGINT(std::min(node.offset, kLargest)));
+  modifier->limit = constant(duck::Value::UBIGINT(std::min(node.count, kEndlessLimit)));
+  modifier->offset = constant(duck::Value::UBIGINT(std::min(node.offset, kEndlessLimit)));
   select->modifiers.push_back(std::move(modifier));
   return select;
 }

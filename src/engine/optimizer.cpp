@@ -94,8 +94,22 @@ void before_duckdb(duck::OptimizerExtensionInput& input, OperatorPtr& plan) {
   order_joins(input.optimizer.binder, plan);
 }
 
+/// Such a LIMIT has done its job of keeping work in place (plan/barriers.h), and would run on one
+/// thread.
+void drop_endless_limits(OperatorPtr& op) {
+  for (OperatorPtr& child : op->children) drop_endless_limits(child);
+  if (op->type != duck::LogicalOperatorType::LOGICAL_LIMIT) return;
+  const auto is = [](const duck::BoundLimitNode& node, uint64_t value) {
+    return node.Type() == duck::LimitNodeType::CONSTANT_VALUE && node.GetConstantValue() == value;
+  };
+  const auto& limit = op->Cast<duck::LogicalLimit>();
+  if (is(limit.limit_val, kEndlessLimit) && is(limit.offset_val, 0))
+    op = std::move(op->children[0]);
+}
+
 void after_duckdb(duck::OptimizerExtensionInput& input, OperatorPtr& plan) {
   plan_join_filters(input.context, *plan);
+  drop_endless_limits(plan);
   if (!has_deep_expression(*plan)) {
     duck::CommonSubExpressionOptimizer(input.optimizer.binder).VisitOperator(*plan);
   }

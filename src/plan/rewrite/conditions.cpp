@@ -103,6 +103,11 @@ ColumnSet common_partition_columns(const Window& window) {
 }
 
 Exprs conditions_for(const Plan& input, const Plan& plan, const Exprs& conditions) {
+  if (is_barrier(plan)) {
+    Exprs harmless;
+    std::ranges::copy_if(conditions, std::back_inserter(harmless), is_leakproof);
+    return harmless;
+  }
   if (const auto* limit = plan.as<Limit>()) {
     return limit->count == 0 ? Exprs{make_boolean(false)} : Exprs{};
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "common/error.h"
+#include "plan/folding.h"
 #include "plan/rewrite/rewrite.h"
 
 namespace skep::plan {
@@ -32,7 +33,7 @@ Rows sorted(const Sort& sort, const Rows& input) {
   std::vector<std::pair<Row, const Row*>> keyed;
   for (const Row& row : input) {
     Row& keys = keyed.emplace_back(Row{}, &row).first;
-    for (const SortKey& key : sort.keys) keys.push_back(evaluate(*key.expression, row));
+    for (const SortKey& key : sort.keys) keys.push_back(evaluate_to_fold(*key.expression, row));
   }
   std::ranges::stable_sort(keyed, [&](const auto& left, const auto& right) {
     for (size_t i = 0; i < sort.keys.size(); ++i) {
@@ -49,7 +50,7 @@ Rows sorted(const Sort& sort, const Rows& input) {
 }
 
 void add_generated(const Generate& generate, const Row& row, size_t width, Rows& rows) {
-  const Value list = evaluate(*generate.rows, row);
+  const Value list = evaluate_to_fold(*generate.rows, row);
   if (list.is_null() || list.items().empty()) {
     if (generate.outer) rows.emplace_back(row).resize(width);
     return;
@@ -73,9 +74,10 @@ std::optional<Rows> compute(const Plan& plan, const Rows& input) {
     const Row& row = input[i];
     if (const auto* project = plan.as<Project>()) {
       Row& computed = rows.emplace_back();
-      for (const ExprPtr& value : project->expressions) computed.push_back(evaluate(*value, row));
+      for (const ExprPtr& value : project->expressions)
+        computed.push_back(evaluate_to_fold(*value, row));
     } else if (const auto* filter = plan.as<Filter>()) {
-      if (evaluate(*filter->condition, row) == Value::of_bool(true)) rows.push_back(row);
+      if (evaluate_to_fold(*filter->condition, row) == Value::of_bool(true)) rows.push_back(row);
     } else if (const auto* limit = plan.as<Limit>()) {
       if (i >= limit->offset && rows.size() < limit->count) rows.push_back(row);
     } else if (const auto* generate = plan.as<Generate>()) {

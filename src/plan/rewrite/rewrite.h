@@ -3,6 +3,7 @@
 // The rewrites between binding and running. Each keeps the plan's output as it is.
 
 #include "plan/analyzer.h"
+#include "plan/barriers.h"
 #include "plan/materialized/views.h"
 #include "plan/trees.h"
 
@@ -16,7 +17,7 @@ PlanPtr prune_scans(const PlanPtr& plan, const AnalyzerContext& context);
 PlanPtr simplify(const PlanPtr& plan);
 
 inline PlanPtr optimize(const PlanPtr& plan, const AnalyzerContext& context) {
-  return simplify(prune_scans(use_materialized_views(plan, context), context));
+  return simplify(prune_scans(use_materialized_views(settle_barriers(plan), context), context));
 }
 
 /// A Spool with no rows yet, for several plans to be built on in place of `source`.
