@@ -4,6 +4,7 @@
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <arrow/util/compression.h>
@@ -116,6 +117,9 @@ std::shared_ptr<void> read(std::string_view message, std::span<ArrowColumn> colu
   auto options = arrow::ipc::IpcReadOptions::Defaults();
   options.use_threads = false;
   options.max_recursion_depth = kDeepestType;
+  // Arrow's own pool keeps a huge page for each size of buffer that it has met, so a driver would
+  // grow with the number of tasks whose rows it reads.
+  options.memory_pool = arrow::system_memory_pool();
   arrow::io::BufferReader stream(std::make_shared<arrow::Buffer>(message));
   auto batch = checked(
       arrow::ipc::ReadRecordBatch(arrow::schema(fields_of(columns)), nullptr, options, &stream));

@@ -41,9 +41,9 @@ std::vector<WindowGroup> group_calls(const Window& window) {
   return groups;
 }
 
-/// Keys that cut the sampled rows into partitions of about one size.
-std::vector<std::vector<Value>> choose_bounds(const Dataset& rows, const Routing& routing) {
-  std::vector<WeightedSample> samples = rows.samples;
+/// Keys that cut the sampled rows into partitions of about one size. It uses the samples up.
+std::vector<std::vector<Value>> choose_bounds(Dataset& rows, const Routing& routing) {
+  std::vector<WeightedSample> samples = std::move(rows.samples);
   const auto before = [&](auto& a, auto& b) { return sorts_before(routing.order, a, b); };
   std::ranges::sort(samples, before, &WeightedSample::keys);
   const double share = static_cast<double>(rows.rows) / routing.partitions;
@@ -115,7 +115,7 @@ Fragment Planner::sort(const Plan& plan, const Wanted& wanted) {
     sampled.push_back(position_of(key.expression->as<ColumnRef>()->id, *fragment.plan));
     routing.order.push_back({sampled.back(), key.descending, key.nulls_first});
   }
-  const DatasetPtr rows = stages_.shuffle(std::move(fragment), {}, sampled);
+  const std::shared_ptr<Dataset> rows = stages_.shuffle(std::move(fragment), {}, sampled);
   fragment = whole(rows);
   if (sampled.empty()) {
     fragment.why_single = "the first sort key is a nested value";
