@@ -85,17 +85,32 @@ Properties launch_settings(const Settings& settings) {
 class Cluster::Run {
  public:
   Run(engine::Engine& engine, const Plan& plan, const engine::RunContext& context,
-      Application* application, size_t slots)
+      Application* application, size_t slots, Buckets buckets)
       : inputs_(inputs_of(plan, context)),
-        sizing_(context.functions.settings, slots, inputs_.bytes),
+        sizing_(context.functions.settings, slots, inputs_.bytes, buckets),
         listings_(context),
         estimates_(engine, context, listings_, inputs_.joins || !application),
         stages(engine, context, sizing_, new_columns_, application),
         planner(stages, sizing_, listings_, estimates_, new_columns_, context.functions) {}
 
-  Run(engine::Engine& engine, const Plan& plan, const engine::RunContext& context,
-      Application& application)
-      : Run(engine, plan, context, &application, application.runner->slots()) {}
+  /// Gives `body` a Run on the cluster, and a second one if a table's buckets prove wrong.
+  template <class Body>
+  static auto on(Cluster& cluster, const Plan& plan, const engine::RunContext& context, Body body) {
+    const auto run_with = [&](Buckets buckets) {
+      Application& application = cluster.application(context);
+      Run run(cluster.engine_, plan, context, &application, application.runner->slots(), buckets);
+      return body(run);
+    };
+    try {
+      return run_with(Buckets::Trusted);
+    } catch (const Misbucketed& found) {
+      context.warn(fmt::format(
+          "{} has rows in the files of other buckets, so the statement starts again with a "
+          "shuffle; INSERT OVERWRITE the table from itself to put them in place",
+          found.table));
+    }
+    return run_with(Buckets::Ignored);
+  }
 
  private:
   Inputs inputs_;
@@ -113,12 +128,16 @@ class Cluster::Rows final : public engine::RowStream {
  public:
   Rows(Cluster& cluster, const PlanPtr& plan, const engine::RunContext& context)
       : context_(context) {
-    Run run(cluster.engine_, *plan, context, cluster.application(context));
-    const PlanPtr last = run.stages.finish(run.planner.rows_of(plan));
-    files_ = run.stages.files();
+    std::vector<engine::OperatorProfile> stages;
+    const PlanPtr last = Run::on(cluster, *plan, context, [&](Run& run) {
+      PlanPtr rows = run.stages.finish(run.planner.rows_of(plan));
+      files_ = run.stages.files();
+      stages = run.stages.profiles();
+      return rows;
+    });
     if (context.on_profile) {
-      context_.on_profile = [&context, all = run.stages.profiles()](engine::OperatorProfile own) {
-        engine::OperatorProfile root{.name = "Cluster", .rows = own.rows, .inputs = all};
+      context_.on_profile = [&context, stages](engine::OperatorProfile own) {
+        engine::OperatorProfile root{.name = "Cluster", .rows = own.rows, .inputs = stages};
         root.inputs.push_back({.name = "Result", .detail = "on the driver", .rows = own.rows});
         root.inputs.back().inputs.push_back(std::move(own));
         context.on_profile(std::move(root));
@@ -171,13 +190,19 @@ std::vector<engine::WrittenFile> Cluster::write(const PlanPtr& plan,
                                                 const engine::SinkTarget& target,
                                                 const engine::RunContext& context, Writer writer) {
   if (!takes(*plan, context)) return engine_.write(plan, target, context);
-  Run run(engine_, *plan, context, application(context));
   if (writer == Writer::Any && tasks_can_reach(target.folder, context)) {
-    return run.stages.write(run.planner.rows_for(plan, target), target);
+    return Run::on(*this, *plan, context, [&](Run& run) {
+      return run.stages.write(run.planner.rows_for(plan, target), target);
+    });
   }
   // The sink must see the DISTRIBUTE BY that it is to follow.
   const engine::Distribution spread = engine::distribution_of(plan, context.functions.settings);
-  PlanPtr rows = run.stages.finish(run.planner.rows_of(with_total_order(spread.plan)));
+  std::shared_ptr<void> files;
+  PlanPtr rows = Run::on(*this, *plan, context, [&](Run& run) {
+    PlanPtr last = run.stages.finish(run.planner.rows_of(with_total_order(spread.plan)));
+    files = run.stages.files();
+    return last;
+  });
   if (spread.parts > 0) {
     Distribute keys;
     for (const Column& key : std::span(rows->output).last(spread.keys)) {
@@ -190,15 +215,15 @@ std::vector<engine::WrittenFile> Cluster::write(const PlanPtr& plan,
 
 PlanPtr Cluster::spool(const PlanPtr& plan, const engine::RunContext& context) {
   if (!takes(*plan, context)) return engine_.spool(plan, context);
-  return Run(engine_, *plan, context, application(context)).planner.keep(plan);
+  return Run::on(*this, *plan, context, [&](Run& run) { return run.planner.keep(plan); });
 }
 
 std::vector<std::string> Cluster::explain(const PlanPtr& plan, const engine::SinkTarget* target,
                                           const engine::RunContext& context) {
   if (!takes(*plan, context)) return plan::explain(*plan);
   const bool started = application_ && application_->runner->alive();
-  Run run(engine_, *plan, context, nullptr,
-          started ? application_->runner->slots() : kAssumedSlots);
+  Run run(engine_, *plan, context, nullptr, started ? application_->runner->slots() : kAssumedSlots,
+          Buckets::Trusted);
   if (target) {
     run.stages.write(run.planner.rows_for(plan, *target), *target);
   } else {

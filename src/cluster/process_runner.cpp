@@ -86,10 +86,6 @@ struct StageBlocks {
   std::vector<Entry> entries;
 };
 
-bool holds(Interval interval, uint32_t number) {
-  return number >= interval.begin && number < interval.end;
-}
-
 class ProcessRunner final : public Runner {
  public:
   ProcessRunner(std::string folder, bool duplicates)
@@ -163,7 +159,7 @@ class ProcessRunner final : public Runner {
       const StageBlocks& source = stages_.at(read.stage);
       // Backwards, since a cluster keeps no order either.
       for (const StageBlocks::Entry& entry : std::views::reverse(source.entries)) {
-        if (!holds(read.partitions, entry.partition) || !holds(read.tasks, entry.task)) continue;
+        if (!read.partitions.holds(entry.partition) || !read.tasks.holds(entry.task)) continue;
         block.resize(entry.size);
         const auto offset = static_cast<off_t>(entry.offset);
         if (pread(source.file.get(), block.data(), entry.size, offset) != std::ssize(block)) {

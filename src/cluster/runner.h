@@ -22,6 +22,8 @@ extern const Setting kTaskThreads;  // The cores that it uses.
 struct Interval {
   uint32_t begin = 0;
   uint32_t end = 0;
+
+  bool holds(uint32_t number) const { return number >= begin && number < end; }
 };
 
 /// The blocks that some tasks of an earlier stage wrote for some partitions, in any order. Several

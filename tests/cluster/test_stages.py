@@ -165,14 +165,31 @@ class StagesTest(SkepTest):
         self.assertIn("a hot key is split", self.stages(query))
         self.assertNotIn("hot key", self.stages(query.replace("x.hot", "x.id")))
 
-    def test_files_that_belie_their_bucket_are_shuffled(self):
-        self.write("loaded/000000_0", "".join(f"{k}\n" for k in range(50)))
+    def test_one_row_outside_its_bucket_brings_a_shuffle(self):
         self.rows(
-            "CREATE EXTERNAL TABLE loaded (k INT) CLUSTERED BY (k) INTO 4 BUCKETS "
-            f"LOCATION '{self.folder}/loaded'"
+            "CREATE TABLE many (k INT) CLUSTERED BY (k) INTO 16 BUCKETS;"
+            "INSERT INTO many SELECT id FROM f, (SELECT explode(split(space(7), ' '))) copies;"
+            "CREATE TABLE copy (k INT)"
         )
-        count = "SELECT count(*) FROM loaded JOIN b8 ON loaded.k = b8.k"
-        self.assertEqual(self.rows(FORCED + count), ["50"])
+        join = "SELECT many.k FROM many JOIN b8 ON many.k = b8.k"
+        queries = [join, "SELECT k, count(*) FROM many GROUP BY k"]
+        self.assertEqual(self.skep("-S", "-e", f"{FORCED} {';'.join(queries)}").stderr, "")
+
+        files = sorted((self.folder / "home/warehouse/many").glob("0*"))
+        stray = min(files[0].read_text().split(), key=int)
+        with files[15].open("a") as file:
+            print(stray, file=file)
+        queries += [
+            f"INSERT OVERWRITE TABLE copy {join}; SELECT * FROM copy",
+            f"FROM ({join}) x INSERT OVERWRITE TABLE copy SELECT k WHERE k < 99 "
+            "INSERT OVERWRITE LOCAL DIRECTORY 'out' SELECT max(k); SELECT * FROM copy",
+        ]
+        for query in queries:
+            done = self.skep("-S", "-e", FORCED + query)
+            self.assertIn("default.many has rows in the files of other buckets", done.stderr)
+            self.assertTrue(sorted(done.stdout.splitlines()) == sorted(self.rows(query)), query)
+        self.rows(FORCED + "INSERT OVERWRITE TABLE many SELECT * FROM many")
+        self.assertEqual(self.skep("-S", "-e", FORCED + join).stderr, "")
 
     def test_distribute_by_keeps_a_key_in_one_script(self):
         self.write("first.sh", "#!/bin/sh\nuniq\n")

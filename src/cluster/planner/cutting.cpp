@@ -141,6 +141,7 @@ class PartitionCutter {
         task[i].read.emplace(read_all(leaf.rows->shuffle.value())).partitions = partitions;
         continue;
       }
+      task[i].partitions = partitions;
       for (uint32_t partition = partitions.begin; partition < partitions.end; ++partition) {
         for (const size_t file : files_[i][partition]) {
           task[i].files.push_back({file, 0, leaf.scan->files[file].bytes});

@@ -16,6 +16,7 @@ struct Cut {
   };
 
   std::vector<FilePart> files;
+  Interval partitions;  // Those that the files stand for, in a division by partitions.
   std::vector<Piece> pieces;
   std::optional<Read> read;
 };

@@ -1,6 +1,5 @@
 #include "cluster/planner/estimates.h"
 
-#include "cluster/planner/columns.h"
 #include "cluster/planner/fragment.h"
 #include "common/error.h"
 #include "common/overloaded.h"
@@ -24,21 +23,16 @@ double width_of(const Type& type) {
   return type.storage() == Storage::List ? width * kUsualListLength : width;
 }
 
-/// The first rows of a file after a byte of it.
-PlanPtr rows_at(const ScanFiles& listed, const ScanFile& file, uint64_t position) {
-  plan::Plan part = *listed.plan;
-  auto& scan = std::get<plan::Scan>(part.node);
-  scan.partitions = {scan.partitions[file.partition]};
-  scan.ranges = {{file.info.path, file.splittable ? position : 0, file.bytes}};
-  scan.sample = plan::Sample{plan::Sample::Unit::Rows, kBatchRows};
-  return plan::make_plan(std::move(part));
-}
-
 /// The first rows after the byte `position` of all the files.
 PlanPtr rows_near(const ScanFiles& listed, uint64_t position) {
   auto file = listed.files.begin();
   for (; position >= file->bytes; ++file) position -= file->bytes;
-  return rows_at(listed, *file, position);
+  plan::Plan part = *listed.plan;
+  auto& scan = std::get<plan::Scan>(part.node);
+  scan.partitions = {scan.partitions[file->partition]};
+  scan.ranges = {{file->info.path, file->splittable ? position : 0, file->bytes}};
+  scan.sample = plan::Sample{plan::Sample::Unit::Rows, kBatchRows};
+  return plan::make_plan(std::move(part));
 }
 
 }  // namespace
@@ -159,31 +153,6 @@ double Estimates::sample_selectivity(const PlanPtr& scan, const plan::ExprPtr& c
   const PlanPtr sample = places == 1 ? all.inputs[0] : plan::make_plan(std::move(all));
   if (!read_sample(sample, count) || tried == 0) return kUsualSelectivity;
   return (static_cast<double>(passed) + 0.5) / (static_cast<double>(tried) + 0.5);
-}
-
-bool Estimates::confirms_buckets(const ScanFilesPtr& listed) {
-  constexpr size_t kMostFiles = 8;
-  const auto [known, is_new] = confirmed_.try_emplace(listed, true);
-  bool& confirmed = known->second;
-  const size_t files = is_new ? std::min(listed->files.size(), kMostFiles) : 0;
-  std::vector<plan::Column> keys;
-  for (const plan::ColumnId id : listed->bucket_columns) {
-    keys.push_back(listed->plan->output[position_of(id, *listed->plan)]);
-  }
-  for (size_t i = 0; i < files && confirmed; ++i) {
-    const ScanFile& file = listed->files[listed->files.size() * i / files];
-    const auto check = [&](const Batch& batch) {
-      std::vector<int32_t> hashes(batch.rows);
-      for (const ColumnView& key : batch.columns)
-        add_to_hashes(key, listed->bucketing.version, hashes);
-      const auto buckets = static_cast<int>(listed->bucketing.buckets);
-      for (const int32_t hash : hashes) {
-        confirmed &= std::cmp_equal(bucket_of_hash(hash, buckets), file.bucket);
-      }
-    };
-    if (!read_sample(exactly(rows_at(*listed, file, 0), keys), check)) confirmed = false;
-  }
-  return confirmed;
 }
 
 bool Estimates::read_sample(const PlanPtr& plan, const engine::BatchHandler& handler) {

@@ -21,10 +21,6 @@ class Estimates {
   /// is unknown. Ask for the rows of its plan first.
   double domain(const plan::ExprPtr& value, double otherwise) const;
 
-  /// Whether the first rows of some of a bucketed scan's files are in their file's bucket. LOAD
-  /// DATA and other programs can put any rows under a bucket's name.
-  bool confirms_buckets(const ScanFilesPtr& listed);
-
  private:
   /// False if it could not be read, which the real scan will report if it gets that far.
   bool read_sample(const plan::PlanPtr& plan, const engine::BatchHandler& handler);
@@ -40,7 +36,6 @@ class Estimates {
   bool samples_;
   std::unordered_map<plan::PlanPtr, double> rows_;
   std::unordered_map<plan::ColumnId, double> domains_;
-  std::unordered_map<ScanFilesPtr, bool> confirmed_;
 };
 
 /// Of the rows that pass a condition, when nothing better is known.

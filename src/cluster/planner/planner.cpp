@@ -14,9 +14,6 @@ namespace {
 
 using namespace plan;
 
-const Setting kUseBuckets{"hive.convert.join.bucket.mapjoin.tez", SettingType::Boolean, "true",
-                          "On a cluster, join and group by a table's buckets without a shuffle."};
-
 /// With more tasks than this, each would leave a small file in every dynamic partition.
 constexpr size_t kMostWritersOfOnePartition = 8;
 
@@ -177,7 +174,7 @@ Fragment Planner::scan(const PlanPtr& plan, const Wanted& wanted) {
   } else if (!sizing_.is_small(files)) {
     fragment.divisions.push_back({.leaves = {leaf}});
     if (files.bucketing.buckets > 1 && files.bucketing.buckets <= kMostPartitions &&
-        context_.settings.boolean(kUseBuckets) && estimates_.confirms_buckets(leaf->scan)) {
+        sizing_.uses_buckets()) {
       fragment.keying = Keying{files.bucketing};
       for (const ColumnId id : files.bucket_columns) fragment.keying->keys.push_back({id});
     }

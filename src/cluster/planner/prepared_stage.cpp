@@ -26,6 +26,21 @@ PlanPtr scan_for_tasks(const ScanFiles& files) {
   return make_plan(std::move(copy));
 }
 
+/// None unless the tasks divide the scan by its buckets.
+std::optional<Routing> bucket_routing(const Fragment& fragment, const LeafPtr& leaf) {
+  for (const Division& division : fragment.divisions) {
+    if (division.by == Division::By::Bytes || std::ranges::count(division.leaves, leaf) == 0) {
+      continue;
+    }
+    Routing routing{.partitions = division.partitions, .bucketing = leaf->scan->bucketing};
+    for (const ColumnId id : leaf->scan->bucket_columns) {
+      routing.bucketed.push_back(position_of(id, *leaf->scan->plan));
+    }
+    return routing;
+  }
+  return {};
+}
+
 }  // namespace
 
 PreparedStage::PreparedStage(const Fragment& fragment, size_t tasks, const Sizing& sizing,
@@ -36,6 +51,7 @@ PreparedStage::PreparedStage(const Fragment& fragment, size_t tasks, const Sizin
     InputSpec& input = spec.inputs.emplace_back();
     if (leaf->scan) {
       input.scan = scan_for_tasks(*leaf->scan);
+      input.by_bucket = bucket_routing(fragment, leaf);
       continue;
     }
     input.ordered = leaf->rows->ordered;
@@ -83,7 +99,7 @@ void PreparedStage::add_task(const Fragment& fragment, const Division* division,
 }
 
 Share PreparedStage::share_of(const Leaf& leaf, const Cut& cut, Task& task) const {
-  Share share{.pieces = cut.pieces};
+  Share share{.pieces = cut.pieces, .buckets = cut.partitions};
   share.reads.begin = task.reads.size();
   if (cut.read) task.reads.push_back(*cut.read);
   share.reads.end = task.reads.size();

@@ -15,6 +15,8 @@ const Setting kBroadcastBytes{
     "skep.cluster.broadcast.bytes", SettingType::Size, "128MB",
     "The largest side of a join that is sent to every task, uncompressed. It also bounds what the "
     "driver computes by itself."};
+const Setting kUseBuckets{"hive.convert.join.bucket.mapjoin.tez", SettingType::Boolean, "true",
+                          "On a cluster, join and group by a table's buckets without a shuffle."};
 
 constexpr size_t kForcedTasks = 3;
 constexpr size_t kMostTasks = 1'000'000;
@@ -28,8 +30,9 @@ constexpr size_t kPartitionsPerTask = 4;
 const Setting kForce{"skep.cluster.force", SettingType::Boolean, "false",
                      "For tests: run every query in tasks, and shuffle however few the rows are."};
 
-Sizing::Sizing(const Settings& settings, size_t slots, uint64_t scanned_bytes)
+Sizing::Sizing(const Settings& settings, size_t slots, uint64_t scanned_bytes, Buckets buckets)
     : forced_(settings.boolean(kForce)),
+      uses_buckets_(buckets == Buckets::Trusted && settings.boolean(kUseBuckets)),
       slots_(slots),
       fixed_tasks_(settings.integer(kTasks)),
       task_bytes_(settings.bytes(kTaskBytes)),

@@ -13,13 +13,18 @@ inline constexpr uint32_t kMostPartitions = 4096;
 /// A stage's rows go to the driver too if they come to no more than this, compressed.
 inline constexpr uint64_t kMostHeldBytes = uint64_t{4} << 20;
 
+/// Whether the names of a bucketed table's files may be taken to tell which rows they hold.
+enum class Buckets { Trusted, Ignored };
+
 class Sizing {
  public:
   /// `scanned_bytes` are those of the whole statement.
-  Sizing(const Settings& settings, size_t slots, uint64_t scanned_bytes);
+  Sizing(const Settings& settings, size_t slots, uint64_t scanned_bytes, Buckets buckets);
 
   /// Whether no shuffle is to be saved by size.
   bool forced() const { return forced_; }
+  /// Whether a table's buckets may save a shuffle.
+  bool uses_buckets() const { return uses_buckets_; }
   size_t tasks_for(double bytes) const;
   /// Of every shuffle by hash, so that any two can be joined.
   uint32_t partitions() const { return partitions_; }
@@ -36,6 +41,7 @@ class Sizing {
 
  private:
   bool forced_;
+  bool uses_buckets_;
   size_t slots_;
   size_t fixed_tasks_;
   uint64_t task_bytes_;

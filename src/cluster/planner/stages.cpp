@@ -17,7 +17,7 @@ using namespace plan;
 /// Tasks say much the same, so a few of their warnings stand for all.
 constexpr size_t kMostWarnings = 5;
 constexpr size_t kSamplesPerPartition = 32;
-constexpr size_t kLeastSamples = 8;
+constexpr size_t kLeastSamples = 2;
 /// What a driver that was killed has left in the shared folder goes after this long.
 constexpr std::chrono::days kAbandonedAge{7};
 constexpr std::string_view kFolderPrefix = "rows-";
@@ -268,6 +268,7 @@ void Stages::run_tasks(PreparedStage& prepared, const Fragment& fragment,
   uint64_t most_memory = 0;
   const auto take_result = [&](size_t task, const std::string& bytes) {
     auto result = decode<TaskResult>(bytes);
+    if (!result.misbucketed_table.empty()) throw Misbucketed{result.misbucketed_table};
     for (const std::string& warning : result.warnings) {
       if (warnings_.size() >= kMostWarnings || !warnings_.insert(warning).second) continue;
       context_.warn(stage.tasks.size() == 1

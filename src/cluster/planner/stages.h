@@ -16,6 +16,11 @@ struct Application {
   uint32_t next_stage = 1;
 };
 
+/// Thrown when a stage counted on a table's buckets, and a task found a row in the wrong one.
+struct Misbucketed {
+  std::string table;
+};
+
 class Stages {
  public:
   /// `application` is null for EXPLAIN.

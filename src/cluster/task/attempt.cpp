@@ -8,6 +8,7 @@
 #include "common/error.h"
 #include "common/secrets.h"
 #include "jvm/user_code.h"
+#include "plan/trees.h"
 #include "storage/path.h"
 
 namespace skep::cluster {
@@ -109,8 +110,18 @@ std::string Attempt::run(const decltype(OutputChannel::send)& send) {
 
   const auto stage = decode<StageSpec>(stage_, &context.functions);
   const auto task = decode<TaskSpec>(task_);
-  const plan::PlanPtr plan = replace_spools(
-      stage.plan, [&](const plan::PlanPtr& spool) { return bind_input(spool, stage, task); });
+  const plan::PlanPtr plan = replace_spools(stage.plan, [&](const plan::PlanPtr& spool) {
+    const size_t number = dynamic_cast<const InputNumber&>(*spool->as<plan::Spool>()->rows).number;
+    const InputSpec& input = stage.inputs.at(number);
+    const Share& share = input.common ? *input.common : task.shares.at(number);
+    plan::PlanPtr rows = bind_input(spool, input, share);
+    if (input.by_bucket && !is_in_buckets(rows, *input.by_bucket, share.buckets, context)) {
+      result.misbucketed_table = rows->as<plan::Scan>()->table->qualified_name();
+    }
+    return rows;
+  });
+  if (!result.misbucketed_table.empty()) return encode(result);
+
   if (stage.target) {
     result.files = write(plan, *stage.target, task, context);
   } else {
@@ -129,11 +140,8 @@ std::string Attempt::run(const decltype(OutputChannel::send)& send) {
   return encode(result);
 }
 
-plan::PlanPtr Attempt::bind_input(const plan::PlanPtr& spool, const StageSpec& stage,
-                                  const TaskSpec& task) {
-  const size_t number = dynamic_cast<const InputNumber&>(*spool->as<plan::Spool>()->rows).number;
-  const InputSpec& input = stage.inputs.at(number);
-  const Share& share = input.common ? *input.common : task.shares.at(number);
+plan::PlanPtr Attempt::bind_input(const plan::PlanPtr& spool, const InputSpec& input,
+                                  const Share& share) {
   if (!input.scan) {
     std::vector<Piece> pieces = blocks_->pieces(share.reads);
     for (const Piece& piece : share.pieces) {
@@ -154,6 +162,26 @@ plan::PlanPtr Attempt::bind_input(const plan::PlanPtr& spool, const StageSpec& s
   scan.ranges = share.ranges;
   for (const plan::FileRange& range : share.ranges) input_bytes_ += range.end - range.begin;
   return bound;
+}
+
+/// It reads the keys in a pass of their own, since a join would have the scan skip the very rows
+/// that are out of place.
+bool Attempt::is_in_buckets(const plan::PlanPtr& scan, Routing routing, Interval buckets,
+                            engine::RunContext context) {
+  std::vector<plan::Column> keys;
+  for (size_t& position : routing.bucketed) {
+    keys.push_back(scan->output.at(std::exchange(position, keys.size())));
+  }
+  std::atomic<bool> in_place = true;
+  const auto new_handler = [&]() -> engine::BatchHandler {
+    return [&, router = std::make_shared<Router>(routing, types_of(keys))](const Batch& batch) {
+      const auto is_own = [&](uint32_t bucket) { return buckets.holds(bucket); };
+      if (!std::ranges::all_of(router->route(batch), is_own)) in_place = false;
+    };
+  };
+  context.warn = [](const std::string&) {};  // The task's own pass will.
+  process_.engine.run(plan::make_selection(scan, keys), new_handler, context);
+  return in_place;
 }
 
 std::vector<engine::WrittenFile> Attempt::write(const plan::PlanPtr& plan,

@@ -36,8 +36,9 @@ class Attempt {
  private:
   void begin(const SessionSpec& session);
   void attach_code();
-  plan::PlanPtr bind_input(const plan::PlanPtr& spool, const StageSpec& stage,
-                           const TaskSpec& task);
+  plan::PlanPtr bind_input(const plan::PlanPtr& spool, const InputSpec& input, const Share& share);
+  bool is_in_buckets(const plan::PlanPtr& scan, Routing routing, Interval buckets,
+                     engine::RunContext context);
   std::vector<engine::WrittenFile> write(const plan::PlanPtr& plan, engine::SinkTarget target,
                                          const TaskSpec& task, const engine::RunContext& context);
 

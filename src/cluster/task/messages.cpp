@@ -26,12 +26,12 @@ static void transfer(Archive& archive, PartitionShare& share) {
   }
 }
 
-static void transfer(Archive& archive, Share& share) {
-  archive(share.partitions, share.ranges, share.pieces, share.reads.begin, share.reads.end);
+static void transfer(Archive& archive, Interval& interval) {
+  archive(interval.begin, interval.end);
 }
 
-static void transfer(Archive& archive, InputSpec& input) {
-  archive(input.scan, input.ordered, input.common);
+static void transfer(Archive& archive, Share& share) {
+  archive(share.partitions, share.ranges, share.pieces, share.reads, share.buckets);
 }
 
 static void transfer(Archive& archive, OrderedColumn& key) {
@@ -42,6 +42,10 @@ static void transfer(Archive& archive, OrderedColumn& key) {
 static void transfer(Archive& archive, Routing& routing) {
   archive(routing.partitions, routing.hashed, routing.bucketing.buckets, routing.bucketing.version,
           routing.bucketed, routing.row_id, routing.order);
+}
+
+static void transfer(Archive& archive, InputSpec& input) {
+  archive(input.scan, input.ordered, input.common, input.by_bucket);
 }
 
 static void transfer(Archive& archive, formats::acid::Events& events) {
@@ -79,7 +83,8 @@ void transfer(Archive& archive, TaskSpec& task) { archive(task.number, task.task
 void transfer(Archive& archive, TaskResult& result) {
   OutputSummary& output = result.output;
   archive(output.rows, output.bytes, output.partition_bytes, output.piece, result.sample_types,
-          result.files, result.warnings, result.input_bytes, result.peak_memory, result.seconds);
+          result.files, result.warnings, result.input_bytes, result.peak_memory, result.seconds,
+          result.misbucketed_table);
   transfer_rows(archive, output.samples, result.sample_types);
 }
 

@@ -31,13 +31,17 @@ struct Share {
   std::vector<PartitionShare> partitions;
   std::vector<plan::FileRange> ranges;
   std::vector<Piece> pieces;
-  Interval reads;  // Positions in Task::reads.
+  Interval reads;    // Positions in Task::reads.
+  Interval buckets;  // Where InputSpec::by_bucket must put every row of the files.
 };
 
 struct InputSpec {
   plan::PlanPtr scan;  // Null for blocks.
   bool ordered = false;
   std::optional<Share> common;  // If given, it takes the place of each task's own.
+  /// Set if the stage counts on each row being in its bucket's file. LOAD DATA and other programs
+  /// can put any rows under a bucket's name.
+  std::optional<Routing> by_bucket;
 };
 
 struct StageSpec {
@@ -54,6 +58,8 @@ struct TaskSpec {
 };
 
 struct TaskResult {
+  /// A table of which the task was given a row of another's buckets. If set, the task did not run.
+  std::string misbucketed_table;
   OutputSummary output;
   std::vector<Type> sample_types;
   std::vector<engine::WrittenFile> files;

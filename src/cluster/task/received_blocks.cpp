@@ -30,7 +30,7 @@ void ReceivedBlocks::add(uint32_t read, std::string block) {
 std::vector<Piece> ReceivedBlocks::pieces(Interval reads) const {
   std::vector<const Entry*> wanted;
   for (const Entry& entry : entries_) {
-    if (entry.read >= reads.begin && entry.read < reads.end) wanted.push_back(&entry);
+    if (reads.holds(entry.read)) wanted.push_back(&entry);
   }
   std::ranges::sort(wanted, {}, &Entry::place);
   std::vector<Piece> pieces;
