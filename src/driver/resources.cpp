@@ -37,9 +37,7 @@ std::string local_place(Session& session, const std::string& path) {
 
 void add_file(Session& session, const std::string& text) {
   const std::string path = storage::qualify_local(text);
-  // The warehouse of `skep check` shows no files.
-  const auto file_system = storage::is_local(path) ? storage::local_file_system()
-                                                   : session.warehouse().file_system(path);
+  const auto file_system = session.warehouse().file_system(path);
   const auto file = file_system->stat(path);
   if (!file) fail("cannot add {}: there is no such file", text);
   const std::string place = local_place(session, path);

@@ -214,6 +214,22 @@ class CheckTest(SkepTest):
         self.assertEqual([failure["line"] for failure in report["failures"]], [2])
         self.assertEqual([n["found"] for n in report["jars"] + report["added_files"]], [False] * 2)
 
+    def test_in_file_may_read_what_an_earlier_command_makes(self):
+        self.write("here.txt", "")
+        report = self.check(
+            """SELECT in_file('a', 'here.txt');
+            SELECT in_file('a', 'later.txt');
+            ADD FILE hdfs:///lists/far.txt; SELECT in_file('a', 'far.txt');
+            !touch later.txt;
+            CREATE TABLE t AS SELECT in_file('a', 'later.txt') found;
+            SELECT found, count(*) FROM t WHERE found GROUP BY found;
+            SELECT in_file('later.txt');
+            SELECT in_file('a', 'later.txt'), missing FROM t;""",
+            status=1,
+        )
+        self.assertEqual([failure["line"] for failure in report["failures"]], [2, 7, 8])
+        self.assertEqual([note["line"] for note in report["unchecked"]], [4, 5])
+
     def test_lineage(self):
         report = self.check("""
             CREATE TABLE o (id INT, who INT, price INT, tags ARRAY<STRING>) PARTITIONED BY (d INT);

@@ -10,7 +10,6 @@
 #include "driver/ddl/objects.h"
 #include "driver/ddl/partition_spec.h"
 #include "driver/dispatch.h"
-#include "driver/resources.h"
 #include "driver/set_command.h"
 #include "driver/words.h"
 #include "formats/storage_formats.h"
@@ -46,10 +45,16 @@ Session& Checker::begin_script() {
   session_.reset();
   assigned_.clear();
   jars_.clear();
+  added_files_.clear();
   session_ = scratch_.open_session(
       [this](const std::string& line) { findings_.warnings.push_back(line); });
   session_->variables().check_read = std::bind_front(&Checker::note_variable, this);
-  stand_ins_ = std::make_shared<StandIns>(*session_);
+  stand_ins_ = std::make_shared<StandIns>(*session_, [this](const std::string& path) {
+    // An added file is found by its name alone.
+    if (!added_files_.contains(storage::file_name(path))) {
+      require_file("read", storage::qualify_local(path));
+    }
+  });
   return *session_;
 }
 
@@ -126,6 +131,7 @@ void Checker::require_file(std::string_view verb, const std::string& path) {
 void Checker::note_resource(Need::Kind kind, const std::string& text) {
   const std::string path = storage::qualify_local(text);
   findings_.needs.push_back({kind, text, exists(path)});
+  if (kind == Need::Kind::File) added_files_.emplace(storage::file_name(path));
   if (kind != Need::Kind::Jar || std::ranges::count(jars_, path) > 0) return;
   jars_.push_back(path);
   if (findings_.needs.back().found == false) {
@@ -168,12 +174,6 @@ void Checker::check_command(std::string_view text) {
     note_resource(jar ? Need::Kind::Jar : Need::Kind::File, path);
   if (jar) return;
   for (const std::string& path : paths) require_file("add", storage::qualify_local(path));
-  // in_file looks for its file among these.
-  if (!findings_.unchecked.empty()) return;
-  for (const std::string& path : paths) {
-    if (!storage::is_local(storage::qualify_local(path))) return;
-  }
-  run_resource_command(*session_, fmt::format("ADD FILE {}", text));
 }
 
 /// Takes out of a definition what only a user's class, or a file that is not at hand, could tell.

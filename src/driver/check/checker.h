@@ -79,6 +79,7 @@ class Checker {
   std::shared_ptr<StandIns> stand_ins_;
   std::set<std::string, std::less<>> assigned_;  // Variables, each with its prefix.
   std::vector<std::string> jars_;
+  std::set<std::string, std::less<>> added_files_;  // Their names, without folders.
 };
 
 }  // namespace skep::driver::check

@@ -46,6 +46,33 @@ std::vector<Type> types_of(std::span<const functions::Argument> arguments) {
   return types;
 }
 
+/// The real one reads its file when it is bound, and an earlier command may be the one to make it.
+class InFile final : public functions::UserFunction {
+ public:
+  explicit InFile(std::function<void(const std::string&)> on_file)
+      : UserFunction({fmt::format("{}in_file", kTemporary), FunctionKind::Scalar}),
+        on_file_(std::move(on_file)) {}
+
+  functions::BoundScalar bind_scalar(std::span<const functions::Argument> arguments,
+                                     const functions::Context& context) const override {
+    std::vector<functions::Argument> harmless(arguments.begin(), arguments.end());
+    std::optional<Value>* path = harmless.size() == 2 ? &harmless[1].constant : nullptr;
+    if (path && *path && !(*path)->is_null() && harmless[1].type.is_text()) {
+      on_file_((*path)->as_bytes());
+      *path = Value::of_bytes("/dev/null");
+    }
+    return functions::bind_scalar("in_file", harmless, context);
+  }
+
+  functions::BoundAggregate bind_aggregate(std::span<const functions::Argument> arguments,
+                                           const functions::Context& context, bool) const override {
+    return functions::bind_aggregate("in_file", arguments, context);
+  }
+
+ private:
+  std::function<void(const std::string&)> on_file_;
+};
+
 }  // namespace
 
 class StandIns::StandIn final : public functions::UserFunction {
@@ -67,7 +94,8 @@ class StandIns::StandIn final : public functions::UserFunction {
   Type result_;
 };
 
-StandIns::StandIns(Session& session) : session_(session) {}
+StandIns::StandIns(Session& session, std::function<void(const std::string&)> on_file)
+    : session_(session), in_file_(std::make_unique<InFile>(std::move(on_file))) {}
 StandIns::~StandIns() = default;
 
 std::span<const StandIns::Guess> StandIns::guesses() {
@@ -121,6 +149,7 @@ const functions::UserFunction* StandIns::find(std::string_view name,
   if (temporary_.contains(name) || calls_java(name)) {
     return stand_in(fmt::format("{}{}", kTemporary, name), name);
   }
+  if (name == "in_file" || name == in_file_->info().name) return in_file_.get();
   if (functions::find_function(name)) return nullptr;
   const size_t dot = name.find('.');
   const std::string database(dot == name.npos ? context.database : name.substr(0, dot));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -24,7 +25,8 @@ class StandIns final : public SettingsAttachment, public functions::UserFunction
   /// Likeliest first.
   static std::span<const Guess> guesses();
 
-  explicit StandIns(Session& session);
+  /// in_file has a stand-in too, which reads nothing and gives its path to `on_file`.
+  StandIns(Session& session, std::function<void(const std::string&)> on_file);
   ~StandIns() override;
 
   /// Begins an attempt at the session's statement.
@@ -48,6 +50,7 @@ class StandIns final : public SettingsAttachment, public functions::UserFunction
   const StandIn* stand_in(const std::string& full_name, std::string_view written);
 
   Session& session_;
+  std::unique_ptr<functions::UserFunction> in_file_;
   std::set<std::string, std::less<>> temporary_;
   Guess guess_;
   std::map<std::string, std::unique_ptr<StandIn>, std::less<>> in_use_;
