@@ -11,6 +11,7 @@
 #include "driver/instance.h"
 #include "driver/materialized/view_state.h"
 #include "driver/peek.h"
+#include "driver/repair_hint.h"
 #include "driver/resources.h"
 #include "driver/set_command.h"
 #include "plan/trees.h"
@@ -25,6 +26,7 @@ class QueryStream final : public engine::RowStream {
  public:
   QueryStream(Session& session, const std::function<plan::PlanPtr()>& analyze)
       : snapshot_(session.warehouse()), plan_(analyze()), context_(session.run_context(snapshot_)) {
+    warn_of_unrepaired_tables(session, *plan_);
     list_scanned_files(snapshot_, *plan_);
     // Tasks cannot follow a file that a commit moves, so for them commits must go on waiting.
     const bool in_tasks = cluster::Cluster::takes(*plan_, context_);
