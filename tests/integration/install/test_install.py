@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -16,9 +17,42 @@ from server import Server
 SYSTEM = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|util|resolv|pthread))\.so\..*")
 
 
-def dev(*arguments):
-    env = os.environ | {"SKEP_PRESET": Path(SKEP).parents[1].name}
-    return Path(subprocess.check_output([ROOT / "dev", *arguments], env=env, text=True).strip())
+PRESET = Path(SKEP).parents[1].name
+CACHE = Path(os.environ["SKEP_CACHE"])
+SOURCE_FILE = (b".h", b".hpp", b".ipp", b".cpp")
+
+
+def dev(checkout, *arguments):
+    env = os.environ | {"SKEP_PRESET": PRESET}
+    command = [checkout / "dev", *arguments]
+    return Path(subprocess.check_output(command, env=env, text=True).strip())
+
+
+def fresh_clone(folder):
+    """Of the checkout as it is now, committed or not. It borrows the checkout's build."""
+    origin, clone = folder / "origin.git", folder / "clone"
+    env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")}
+    env |= {"GIT_CONFIG_GLOBAL": os.devnull}
+    snapshot = ["--git-dir", origin, "--work-tree", ROOT]
+    for arguments in (
+        ["init", "--quiet", "--bare", origin],
+        [*snapshot, "add", "--all"],
+        [*snapshot, "-c", "user.name=test", "-c", "user.email=", "commit", "-qm", "Snapshot"],
+        ["clone", "--quiet", origin.as_uri(), clone],
+    ):
+        subprocess.run(["git", *arguments], cwd=ROOT, env=env, check=True)
+    (clone / "build").mkdir()
+    (clone / "build" / PRESET).symlink_to(ROOT / "build" / PRESET)
+    return clone
+
+
+def hiding(*folders):
+    """The start of a command that finds these folders empty."""
+    script = (
+        'until [ "$1" = -- ]; do mount -t tmpfs none "$1" || exit; shift; done; shift; exec "$@"'
+    )
+    inner_first = sorted(folders, reverse=True)
+    return ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh", *inner_first, "--"]
 
 
 class InstallTest(unittest.TestCase):
@@ -31,25 +65,42 @@ class InstallTest(unittest.TestCase):
         return subprocess.check_output(command, env=env, cwd=cwd or self.folder, text=True)
 
     def check_tour(self, program, tree):
-        output = self.run_bare(program, "-S", "-f", "examples/tour.hql", cwd=tree)
-        self.assertEqual(output, (ROOT / "tests/cli/tour.expected").read_text())
+        expected = (ROOT / "tests/cli/tour.expected").read_text()
+        tour = (program, "-S", "-f", "examples/tour.hql")
+        self.assertEqual(self.run_bare(*tour, cwd=tree), expected)
+        with self.subTest("with the checkout and the cache hidden"):
+            hidden = hiding(ROOT, CACHE)
+            if not shutil.which(hidden[0]) or subprocess.call([*hidden, "true"]) != 0:
+                self.skipTest("this machine allows no mount namespace")
+            command = [*hidden, "env", "-i", f"SKEP_HOME={self.folder}/hidden", *tour]
+            self.assertEqual(subprocess.check_output(command, cwd=tree, text=True), expected)
+
+    def check_stands_alone(self, top, tree):
+        """With an empty environment, it could reach the checkout or the cache only by these."""
+        for path in top.rglob("*"):
+            self.assertTrue(path.resolve(strict=True).is_relative_to(top), path)
+        for binary in (tree / "bin/skep", *tree.glob("lib/**/*.so*")):
+            listing = self.run_bare("/usr/bin/ldd", binary)
+            for name, path in re.findall(r"(\S+) => (.*)", listing):
+                is_own = path.startswith(str(tree)) or SYSTEM.fullmatch(Path(name).name)
+                self.assertTrue(is_own, f"{binary.name} needs {name} => {path}")
+            content = binary.read_bytes()
+            if "skep" not in binary.name:
+                self.assertFalse(os.fsencode(CACHE) in content, binary)
+            elif PRESET == "release":  # The others have debugging information.
+                for folder in (ROOT, CACHE):
+                    for text in re.findall(re.escape(os.fsencode(folder)) + rb"/[^\0]*", content):
+                        self.assertTrue(text.endswith(SOURCE_FILE), f"{binary} holds {text}")
 
     def test_archive(self):
-        archive = dev("package")
+        archive = dev(ROOT, "package")
         self.assertRegex(archive.name, r"^skep-[\d.]+-linux-\w+\.tar\.gz$")
         subprocess.run(["tar", "xf", archive], cwd=self.folder, check=True)
         tree = (self.folder / archive.name.removesuffix(".tar.gz")).rename(self.folder / "a b")
         skep = tree / "bin/skep"
         self.check_tour(skep, tree)
 
-        environment = os.fsencode(os.environ["CONDA_PREFIX"])
-        for binary in (skep, *tree.glob("lib/**/*.so*")):
-            listing = self.run_bare("/usr/bin/ldd", binary)
-            for name, path in re.findall(r"(\S+) => (.*)", listing):
-                is_own = path.startswith(str(tree)) or SYSTEM.fullmatch(Path(name).name)
-                self.assertTrue(is_own, f"{binary.name} needs {name} => {path}")
-            if "skep" not in binary.name:
-                self.assertFalse(environment in binary.read_bytes(), binary)
+        self.check_stands_alone(tree, tree)
         for pattern in (
             "lib/*.jar",
             "include/**/*.h",
@@ -78,14 +129,17 @@ class InstallTest(unittest.TestCase):
             self.assertEqual(statement.rows(), [["42"]])
             connection.free()
 
-    def test_install_replaces_an_earlier_one_and_can_be_moved(self):
+    def test_install_outlasts_its_clone_replaces_an_earlier_one_and_can_be_moved(self):
         prefix = self.folder / "first"
         for name in ("lib/skep/bin/skep", "lib/skep/lib/stale.so", "lib/libothers.so"):
             (prefix / name).parent.mkdir(parents=True, exist_ok=True)
             (prefix / name).touch()
-        dev("install", prefix)
+        clone = fresh_clone(self.folder)
+        dev(clone, "install", prefix)
+        shutil.rmtree(clone)
         prefix = prefix.rename(self.folder / "second")
         self.check_tour(prefix / "bin/skep", prefix / "lib/skep")
+        self.check_stands_alone(prefix, prefix / "lib/skep")
         self.assertEqual(sorted(p.name for p in prefix.glob("lib/*")), ["libothers.so", "skep"])
         self.assertFalse((prefix / "lib/skep/lib/stale.so").exists())
         self.assertIn(".TH SKEP", (prefix / "share/man/man1/skep.1").read_text())
