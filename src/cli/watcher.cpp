@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <condition_variable>
 
+#include "cli/interrupt.h"
 #include "cli/output.h"
 #include "common/error.h"
 
@@ -50,6 +51,8 @@ void Watcher::watch(const std::stop_token& stop) {
       timed_out_ = true;
       backend_.progress().cancelled = true;
     }
+    // A statement clears the flag as it starts, which may be just after the signal.
+    if (InterruptScope::signal() != 0) backend_.progress().cancelled = true;
     if (backend_.progress().cancelled) backend_.send_cancel();
     if (draw_ && elapsed >= 500ms) {
       show_status(progress_line(backend_, elapsed).substr(0, terminal_width() - 1));

@@ -118,8 +118,11 @@ class NamesTest(SkepTest):
             (f"hiveserver2 {no_web} --hiveconf hive.server2.thrift.port=PORT", "HiveServer2"),
             ("metastore -p PORT", "Metastore"),
         ):
-            with socket.create_server(("127.0.0.1", 0)) as free:
-                port = str(free.getsockname()[1])
+            # Bound but not listening, the port goes to nobody who does not ask for its number.
+            held = self.enterContext(socket.socket())
+            held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            held.bind(("127.0.0.1", 0))
+            port = str(held.getsockname()[1])
             command = [self.link("hive"), "--service", *arguments.replace("PORT", port).split()]
             with subprocess.Popen(
                 command, env=self.env, stdout=subprocess.PIPE, text=True

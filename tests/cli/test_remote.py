@@ -30,6 +30,11 @@ def http_url(server):
     return f"jdbc:hive2://localhost:{server.http_port}/;transportMode=http;httpPath=cliservice"
 
 
+def catches(process, number):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.split("SigCgt:")[1].split()[0], 16) >> (number - 1) & 1
+
+
 class RemoteShellTest(SkepTest):
     @classmethod
     def setUpClass(cls):
@@ -89,7 +94,10 @@ class RemoteShellTest(SkepTest):
             ) as shell:
                 self.addCleanup(shell.kill)
                 shell.stderr.readline()
-                time.sleep(0.3)
+                while not catches(shell, signal.SIGINT):
+                    self.assertIsNone(shell.poll())
+                    time.sleep(0.01)
+                time.sleep(0.3)  # Most often the server has the statement by then; either will do.
                 shell.send_signal(signal.SIGINT)
                 self.assertEqual(shell.wait(60), 130)
                 self.assertIn("cancelled", shell.stderr.read())

@@ -47,7 +47,11 @@ class TestCommandTest(SkepTest):
         self.assertIn("FAILED: line 1", self.report("SELEC 1;"))
         self.assertIn("must come after", self.report("SELECT 1\n--> 1\n+ 1;"))
         self.assertIn("no statements", self.report("-- nothing"))
-        self.assertIn("one.test:2: timed out", self.report(f"SET a=1;\n{ENDLESS};", "--timeout=1"))
+
+    def test_a_timeout_names_the_running_statement(self):
+        # On a busy machine the time may be up before that statement starts.
+        reports = (self.report(f"SET a=1;\n{ENDLESS};", f"--timeout={n}") for n in (1, 8, 64))
+        self.assertTrue(any("one.test:2: timed out" in report for report in reports))
 
     def test_junit(self):
         self.write("good.test", "SELECT 1;\n--> 1")
