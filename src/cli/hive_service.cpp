@@ -21,7 +21,7 @@ void apply_to_metastore(const Settings& settings, server::Options& options) {
   for (const char* name : {"hive.metastore.sasl.enabled", "hive.metastore.use.SSL"}) {
     if (word_in(settings, name) == "TRUE") unsupported("{}=true is not supported", name);
   }
-  options.port = 0;  // HiveServer2 always runs, and must leave its usual port to that service.
+  options.hiveserver2 = false;
   options.web = false;
   if (options.metastore_port) return;
   options.metastore_port =

@@ -132,7 +132,7 @@ class NamesTest(SkepTest):
                     message += line
                 service.terminate()
             self.assertRegex(message, rf"{name} +\S+:{port}\b")
-            self.assertNotIn("Web UI", message)
+            self.assertEqual(re.findall(r"^  (\w+) +\S+://", message, re.M), [name])
 
     def test_man_page_and_completions_have_the_options_of_the_help(self):
         manual = self.skep("manual").stdout.replace("\\-", "-")
