@@ -1,6 +1,7 @@
 // Windows, sorts and limits.
 
 #include "cluster/planner/planner.h"
+#include "plan/barriers.h"
 
 namespace skep::cluster {
 namespace {
@@ -129,6 +130,11 @@ Fragment Planner::sort(const Plan& plan, const Wanted& wanted) {
 }
 
 Fragment Planner::limit(const Plan& plan, const Wanted& wanted) {
+  if (is_barrier(plan)) {
+    Fragment rows = build_input(plan, wanted);
+    rows.plan = make_over(rows.plan, plan.node);
+    return rows;
+  }
   const Limit& node = *plan.as<Limit>();
   const uint64_t rows = node.count + std::min(node.offset, UINT64_MAX - node.count);
   const Plan& input = *plan.inputs[0];
