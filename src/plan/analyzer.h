@@ -39,6 +39,8 @@ class Observer {
   /// Looks up a table or a view that is read. `overrides` are those of FROM t ('key'='value').
   virtual catalog::TablePtr read(const std::string& database, const std::string& name,
                                  const Properties& overrides, const catalog::Table* view) = 0;
+  /// Whether the user could read all of a table or a view that is read under a view.
+  virtual bool may_select(const catalog::Table& table) = 0;
   /// A call of a macro or a scalar function.
   virtual void call(const std::string& name, const catalog::Table* view) = 0;
   virtual void run_script(const std::string& command) = 0;

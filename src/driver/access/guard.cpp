@@ -263,6 +263,10 @@ bool Guard::may_read_unnamed(const catalog::Table& table) {
   return true;
 }
 
+bool Guard::may_select(const catalog::Table& table) {
+  return is_admin() || (authority().on(table) & kSelect) != 0;
+}
+
 void Guard::call(const std::string& name, const catalog::Table* /*view*/) {
   if (is_host_function(name)) require_admin("the function " + name);
 }

@@ -61,6 +61,7 @@ class Guard final : public plan::Observer {
 
   catalog::TablePtr read(const std::string& database, const std::string& name,
                          const Properties& overrides, const catalog::Table* view) override;
+  bool may_select(const catalog::Table& table) override;
   void call(const std::string& name, const catalog::Table* view) override;
   void run_script(const std::string& command) override;
 
