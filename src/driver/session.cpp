@@ -116,6 +116,7 @@ void Session::begin(std::string_view text) {
   progress_.cancelled = false;
   progress_.bytes_to_read = 0;
   progress_.bytes_read = 0;
+  progress_.changed_rows = 0;
   // Hive's clock counts milliseconds.
   statement_time_ =
       nanoseconds(floor<milliseconds>(system_clock::now().time_since_epoch())).count();

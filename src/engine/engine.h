@@ -25,6 +25,7 @@ struct Progress {
   std::atomic<bool> cancelled{false};
   std::atomic<uint64_t> bytes_to_read{0};
   std::atomic<uint64_t> bytes_read{0};
+  std::atomic<uint64_t> changed_rows{0};  // Inserted into tables, updated or deleted.
   /// On a cluster: the running stage, counted from 1 in the statement, and its tasks.
   std::atomic<uint32_t> stage{0};
   std::atomic<uint32_t> tasks{0};

@@ -75,6 +75,8 @@ struct Modification {
   /// The rows to delete: ROW__ID, then each partition key as for a dynamic partition.
   PlanPtr deletes;
   std::optional<Write> inserts;  // Every partition key is dynamic.
+  /// The number of updated rows, which are in both parts. Null if that is all of the smaller part.
+  PlanPtr update_count;
 };
 
 /// Computes a plan once, as engine::Engine::spool does. Leave it empty for EXPLAIN: nothing runs

@@ -98,7 +98,8 @@ class Target {
 
   /// Deletes the `rows` for which `deleted` holds, and stores `values` where `inserted` does.
   Modification plan(const PlanPtr& rows, const ExprPtr& deleted, const ExprPtr& inserted,
-                    const Exprs& values, const SpoolFunction& spool) const {
+                    const Exprs& values, const SpoolFunction& spool,
+                    bool count_updates = false) const {
     const bool shared = spool && deleted && inserted;
     const PlanPtr source = shared ? stand_in_for(*rows) : rows;
     Modification modification{table_};
@@ -126,13 +127,25 @@ class Target {
       write.plan = optimize(write.plan, analysis_.context);
     }
     if (shared) {
-      share_source(rows, {&modification.deletes, &modification.inserts->plan}, spool,
-                   analysis_.context);
+      std::vector<PlanPtr*> readers{&modification.deletes, &modification.inserts->plan};
+      if (count_updates) {
+        modification.update_count =
+            count_of(make_filter(source, make_predicate(Operator::And, {deleted, inserted})));
+        readers.push_back(&modification.update_count);
+      }
+      share_source(rows, readers, spool, analysis_.context);
     }
     return modification;
   }
 
  private:
+  PlanPtr count_of(const PlanPtr& rows) const {
+    return optimize(make_plan({Aggregate{.calls = {analysis_.build.aggregate("count", {})}},
+                               {rows},
+                               {analysis_.new_column("rows", TypeKind::BigInt)}}),
+                    analysis_.context);
+  }
+
   ExprPtr stored_value(const sql::Expr& syntax, size_t position, const Scope& scope) const {
     const TargetColumn& column = writer_.columns()[position];
     if (syntax.kind == sql::ExprKind::Default) return column.default_value;
@@ -245,7 +258,8 @@ Modification Analyzer::merge(const sql::Merge& merge, const SpoolFunction& spool
     values[i] = build.choose({matched, updated[i], inserted[i]});
   }
   return target.plan(rows, deletes ? action_is_not(Action::Insert) : nullptr,
-                     values.empty() ? nullptr : action_is_not(Action::Delete), values, spool);
+                     values.empty() ? nullptr : action_is_not(Action::Delete), values, spool,
+                     has(Action::Delete) && has(Action::Insert));
 }
 
 }  // namespace skep::plan

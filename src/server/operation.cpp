@@ -329,6 +329,7 @@ void Operation::record_end(std::optional<Failure> failure) {
     status_.state = State::Finished;
     status_.ready = true;
     status_.progress = 1;
+    status_.changed_rows = progress_->changed_rows;
   } else if (stopping_) {
     status_.state = stopping_->first;
     status_.failure = {stopping_->second.kind(), stopping_->second.what()};

@@ -56,7 +56,8 @@ struct Status {
   double progress = 0;             // From 0 to 1.
   uint64_t bytes_read = 0;
   uint64_t bytes_to_read = 0;
-  uint64_t rows = 0;  // Computed so far.
+  uint64_t rows = 0;          // Computed so far.
+  uint64_t changed_rows = 0;  // Once it has finished.
   std::chrono::system_clock::time_point start;
   std::chrono::microseconds elapsed{0};
 

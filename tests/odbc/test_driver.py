@@ -221,7 +221,8 @@ class DriverTest(SkepTest):
         self.statement.BindParameter(1, 1, odbc.INTEGER, odbc.INTEGER, 0, 0, numbers, 0, None)
         self.statement.BindParameter(2, 1, CHAR, VARCHAR, 0, 0, texts, 3, lengths)
         self.statement.run("INSERT INTO arrays (n, s) VALUES (?, upper(?));")
-        self.assertEqual((statuses[:], processed.value), ([0, 0, 7, 0], 4))
+        self.statement.RowCount(byref(count := c_long()))
+        self.assertEqual((statuses[:], processed.value, count.value), ([0, 0, 7, 0], 4, 3))
         self.assertEqual(
             self.query("SELECT count(DISTINCT INPUT__FILE__NAME) FROM arrays"), [["1"]]
         )

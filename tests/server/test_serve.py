@@ -26,6 +26,7 @@ def wide_rows(thousands):
     )
 
 
+MODIFIED_ROWS = 11  # A field of GetOperationStatus's reply.
 COUNT = f"SELECT count(*) FROM {numbers(3)} n"
 ENDLESS = "SELECT count(*) FROM {0} a, {0} b, {0} c WHERE hash(a.pos, b.pos, c.pos) = 7".format(
     numbers(20000)
@@ -335,6 +336,33 @@ class Statements(ServeTest):
         self.assertEqual([n for n, _ in self.client.fetch(large, 20000)], list(range(12000)))
         with self.refused("cannot go back"):
             self.client.fetch(large, first=True)
+
+    def test_update_counts(self):
+        merge = f"MERGE INTO t USING {numbers(8)} s ON a = pos"
+        update = "WHEN MATCHED AND a = {} THEN UPDATE SET b = 1".format
+        delete = "WHEN MATCHED AND a = {} THEN DELETE".format
+        insert = "WHEN NOT MATCHED AND pos = {} THEN INSERT VALUES (pos, 0)".format
+        for statement, count in (
+            ("CREATE TRANSACTIONAL TABLE t (a INT, b INT) STORED AS ORC", 0),
+            (f"INSERT INTO t SELECT pos, 0 FROM {numbers(5)} n", 5),
+            ("CREATE TABLE u PARTITIONED BY (a) AS SELECT b, a FROM t", 5),
+            (
+                "FROM t INSERT INTO u SELECT b, 7 INSERT OVERWRITE TABLE u SELECT b, a WHERE a = 0",
+                6,
+            ),
+            ("SELECT * FROM t", -1),
+            ("UPDATE t SET b = 2 WHERE a < 3", 3),
+            ("DELETE FROM t WHERE a = 0", 1),
+            ("DELETE FROM t WHERE a = 0", 0),
+            (f"{merge} {insert(0)}", 1),
+            (f"{merge} {update(1)} {insert(5)}", 2),
+            (f"{merge} {update(1)} {delete(2)}", 2),
+            (f"{merge} {delete(3)} {insert(6)}", 2),
+            (f"{merge} {update(1)} {delete(4)} {insert(7)}", 3),
+            ("TRUNCATE TABLE u", 0),
+        ):
+            reply = self.client.status(self.client.execute(statement))
+            self.assertEqual(reply[MODIFIED_ROWS], count, statement)
 
     def test_errors(self):
         for statement, state, code, text in (

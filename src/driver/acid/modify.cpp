@@ -78,9 +78,10 @@ class PartitionFinder {
   std::multimap<std::vector<std::optional<std::string>>, catalog::PartitionValues> partitions_;
 };
 
-/// Writes the delete delta, and the delta with the rows that take the deleted ones' place.
-void write_changes(write::Delivery& delivery, write::RowWriter& writer,
-                   const plan::Modification& modification) {
+/// Writes the delete delta, and the delta with the rows that take the deleted ones' place. Returns
+/// the number of changed rows.
+uint64_t write_changes(write::Delivery& delivery, write::RowWriter& writer,
+                       const plan::Modification& modification) {
   const catalog::TablePtr& table = modification.table;
   engine::SinkTarget target{table->storage, table->parameters};
   for (const Field& key : table->partition_keys) target.dynamic_keys.push_back(key.name);
@@ -88,19 +89,26 @@ void write_changes(write::Delivery& delivery, write::RowWriter& writer,
 
   storage::AcidFolder folder = delivery.write_ids().next_delta(*table, {}, false);
   folder.kind = storage::AcidFolder::Kind::DeleteDelta;
+  uint64_t deleted = 0;
   for (auto& [values, files] : writer.stage(modification.deletes, target, folder)) {
+    deleted += write::rows_in(files);
     const catalog::PartitionPtr partition = finder.source_of(values);
     delivery.add(table, partition ? partition->values : values, write::Arrival::Add,
                  partition ? partition->storage : table->storage, std::move(files));
   }
-  if (!modification.inserts) return;
+  if (!modification.inserts) return deleted;
 
   folder.kind = storage::AcidFolder::Kind::Delta;
   folder.statement = 1;
+  uint64_t inserted = 0;
   for (auto& [values, files] : writer.stage(modification.inserts->plan, target, folder)) {
+    inserted += write::rows_in(files);
     delivery.add(table, finder.place_for(values), write::Arrival::Add, table->storage,
                  std::move(files));
   }
+  const uint64_t updated = modification.update_count ? writer.count(modification.update_count)
+                                                     : std::min(deleted, inserted);
+  return deleted + inserted - updated;
 }
 
 /// The lock keeps other writers out from before the rows are read, so no update is lost.
@@ -120,7 +128,7 @@ void modify(Session& session, const Statement& statement, std::string_view verb)
     if (modification.inserts) reads.push_back(*modification.inserts);
     writer.seal(reads);
     if (modification.deletes) {
-      write_changes(delivery, writer, modification);
+      session.progress().changed_rows = write_changes(delivery, writer, modification);
     } else {
       writer.write(*modification.inserts, write::Arrival::Insert);
     }

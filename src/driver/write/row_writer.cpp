@@ -37,6 +37,12 @@ plan::PlanPtr scan_of(const catalog::TablePtr& table, const catalog::PartitionPt
   return plan::make_plan({.node = std::move(scan), .output = std::move(output)});
 }
 
+uint64_t rows_in(std::span<const NewFile> files) {
+  uint64_t rows = 0;
+  for (const NewFile& file : files) rows += file.rows.value_or(0);
+  return rows;
+}
+
 RowWriter::RowWriter(Delivery& delivery)
     : delivery_(delivery),
       session_(delivery.session()),
@@ -75,6 +81,13 @@ plan::PlanPtr RowWriter::read_files(catalog::StorageDescriptor storage, Properti
                  catalog::is_fully_transactional(*table) ? Reading::ValuesAndIds : Reading::Values);
 }
 
+uint64_t RowWriter::count(const plan::PlanPtr& plan) {
+  const auto rows = session_.cluster().query(plan, context_);
+  const std::optional<Batch> batch = rows->next();
+  if (!batch || batch->rows != 1) internal_error("A count did not give one row");
+  return batch->columns[0].get<int64_t>(0);
+}
+
 void RowWriter::write(const plan::Write& write, Arrival arrival) {
   const catalog::TablePtr& table = write.table;
   const catalog::StorageDescriptor storage =
@@ -95,6 +108,7 @@ void RowWriter::write(const plan::Write& write, Arrival arrival) {
   for (auto& [dynamic_values, files] : staged) {
     catalog::PartitionValues values = write.static_values;
     values.insert(values.end(), dynamic_values.begin(), dynamic_values.end());
+    session_.progress().changed_rows += rows_in(files);
     delivery_.add(table, values, arrival, storage, std::move(files));
   }
 }

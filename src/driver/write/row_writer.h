@@ -14,6 +14,8 @@ enum class Reading { Values, Ids, ValuesAndIds };
 plan::PlanPtr scan_of(const catalog::TablePtr& table, const catalog::PartitionPtr& partition,
                       Reading reading);
 
+uint64_t rows_in(std::span<const NewFile> files);
+
 /// Runs plans into staged files, all against one snapshot. Make it after the transaction and before
 /// analyzing, and destroy it before the commit.
 class RowWriter {
@@ -31,7 +33,10 @@ class RowWriter {
   plan::PlanPtr read_files(catalog::StorageDescriptor storage, Properties parameters,
                            std::vector<storage::FileInfo> files, bool local = false);
 
-  /// Adds the files to the delivery.
+  /// Runs a plan that gives one BIGINT.
+  uint64_t count(const plan::PlanPtr& plan);
+
+  /// Adds the files to the delivery, and their rows to the statement's changed rows.
   void write(const plan::Write& write, Arrival arrival);
   /// Stages files for the folder `storage.location`.
   std::vector<NewFile> write(const plan::PlanPtr& plan, const catalog::StorageDescriptor& storage,

@@ -261,7 +261,8 @@ void get_status(const Call& call, const hs2::GetOperationStatusRequest& request,
   }
   response.__set_has_result_set(status.ready ? operation->shape() != nullptr
                                              : request.operation.has_result_set);
-  response.__set_modified_rows(response.has_result_set ? -1 : 0);
+  response.__set_modified_rows(response.has_result_set ? -1
+                                                       : static_cast<int64_t>(status.changed_rows));
   if (request.want_progress) response.__set_progress(progress_of(status));
   if (!status.failure) return;
   const hs2::Status failure = failure_of(*operation, status);
