@@ -26,7 +26,8 @@ void for_each_on_threads(size_t threads, size_t count, const std::function<void(
   };
   std::vector<std::future<void>> helpers;  // Each waits for its thread when it is destroyed.
   for (size_t i = 1; i < std::min(count, threads); ++i) {
-    helpers.push_back(std::async(std::launch::async, work));
+    // If the system has no thread to give, the others do the work.
+    helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
   }
   work();
   for (std::future<void>& helper : helpers) helper.get();

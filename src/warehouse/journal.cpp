@@ -1,5 +1,6 @@
 #include "warehouse/journal.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include "catalog/session_catalog.h"
 #include "common/error.h"
 #include "storage/concurrently.h"
+#include "storage/descriptor.h"
 #include "storage/files.h"
 #include "storage/layout.h"
 #include "storage/path.h"
@@ -23,6 +25,8 @@ namespace {
 
 // How far the clock of a remote store may be ahead, with the time of a copy that was under way.
 constexpr std::chrono::nanoseconds kRemoteClockSlack = std::chrono::minutes(2);
+// Syncs wait for the disk, not for a core, and a file system serves those that overlap together.
+constexpr size_t kSyncThreads = 16;
 
 bool is_staged(const std::string& path, std::span<const std::string> staging) {
   return std::ranges::any_of(staging,
@@ -60,11 +64,12 @@ std::set<std::string> changed_folders(const Step& step, std::span<const std::str
   return folders;
 }
 
-void sync_existing(Warehouse& warehouse, const std::set<std::string>& folders) {
-  for (const std::string& folder : folders) {
-    const auto file_system = warehouse.file_system(folder);
-    if (file_system->stat(folder)) file_system->sync_folder(folder);
-  }
+void sync_existing(Warehouse& warehouse, const std::set<std::string>& wanted) {
+  const std::vector<std::string> folders(wanted.begin(), wanted.end());
+  storage::for_each_on_threads(kSyncThreads, folders.size(), [&](size_t i) {
+    const auto file_system = warehouse.file_system(folders[i]);
+    if (file_system->stat(folders[i])) file_system->sync_folder(folders[i]);
+  });
 }
 
 }  // namespace
@@ -147,9 +152,24 @@ void Journal::add_staging(const std::string& path) {
   file_->flush();
 }
 
+void Journal::stage_note(const std::string& path, std::string_view content) {
+  add_staging(path);
+  storage::local_file_system()->make_folders(storage::parent(path));
+  const std::string& note = unsynced_notes_.emplace_back(storage::local_path(path));
+  storage::Descriptor(note, O_WRONLY | O_CREAT | O_EXCL).write(content);
+}
+
 void Journal::add_purge(const std::string& path) { add_path("purge", path, purges_); }
 
 void Journal::add_reader(const std::string& holder) { add_path("reader", holder, readers_); }
+
+void Journal::sync() {
+  const std::vector<std::string> notes = std::exchange(unsynced_notes_, {});
+  storage::for_each_on_threads(kSyncThreads, 1 + notes.size(), [&](size_t i) {
+    if (i == 0) return file_->sync();
+    storage::Descriptor(notes[i - 1], O_RDONLY).sync();
+  });
+}
 
 void Journal::run(Step planned) {
   file_->flush();
@@ -159,7 +179,7 @@ void Journal::run(Step planned) {
   append_record(records, {"step"});
   const Step& step = steps_.emplace_back(size_, std::move(planned)).second;
   append(records);
-  file_->sync();
+  sync();
 
   for (const std::string& folder : step.folders)
     warehouse_->file_system(folder)->make_folders(folder);

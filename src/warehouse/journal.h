@@ -39,12 +39,15 @@ class Journal {
   void add_locks(std::span<const Lock> locks);
   /// A path to remove, whatever the outcome.
   void add_staging(const std::string& path);
+  /// Writes a local file for a step to move into place, and stages it. It is synced with the
+  /// journal.
+  void stage_note(const std::string& path, std::string_view content);
   /// A path to remove after a commit, once the readers have finished.
   void add_purge(const std::string& path);
   /// A holder that may read what the steps move; the journal stays, to guide it, until it ends.
   void add_reader(const std::string& holder);
 
-  void sync() { file_->sync(); }
+  void sync();
 
   /// Records the step durably, then carries it out durably.
   void run(Step step);
@@ -87,6 +90,7 @@ class Journal {
   std::string home_;
   std::vector<Lock> locks_;
   std::vector<std::string> staging_;
+  std::vector<std::string> unsynced_notes_;
   std::vector<std::string> purges_;
   std::vector<std::string> readers_;
   std::vector<std::pair<size_t, Step>> steps_;  // Each with its offset in the file.

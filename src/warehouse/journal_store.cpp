@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "catalog/sql_server.h"
+#include "storage/concurrently.h"
 #include "storage/files.h"
 #include "storage/path.h"
 #include "warehouse/lock_table.h"
@@ -30,9 +31,12 @@ class HomeJournal final : public JournalFile {
   void flush() override {}
 
   void sync() override {
-    file_.sync();
-    if (std::exchange(is_listed_, true)) return;
-    storage::local_file_system()->sync_folder(storage::parent(file_.path()));
+    // The first time, its name in the folder too.
+    storage::for_each_on_threads(2, is_listed_ ? 1 : 2, [&](size_t i) {
+      if (i == 0) return file_.sync();
+      storage::local_file_system()->sync_folder(storage::parent(file_.path()));
+    });
+    is_listed_ = true;
   }
 
   void truncate(size_t size) override {

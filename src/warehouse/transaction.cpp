@@ -8,7 +8,6 @@
 #include "catalog/hive_metastore.h"
 #include "catalog/session_catalog.h"
 #include "common/error.h"
-#include "storage/files.h"
 #include "storage/path.h"
 #include "warehouse/commit_flag.h"
 #include "warehouse/journal.h"
@@ -153,8 +152,7 @@ struct Transaction::State {
       }
       const std::string path = trash_entry_path(warehouse, entry.name);
       const std::string staged = storage::join(storage::parent(path), staging_name());
-      journal->add_staging(staged);
-      storage::write_file(*storage::local_file_system(), staged, trash_entry_content(entry));
+      journal->stage_note(staged, trash_entry_content(entry));
       std::ranges::move(entry.moves, std::back_inserter(planned));
       planned.push_back({staged, path});
     }
