@@ -30,7 +30,7 @@ class JsonDecoder final : public RowDecoder {
   void start(const Records& records) override {
     cells_.reset(records.count);
     for (size_t row = 0; row < records.count; ++row) {
-      const std::string_view line = records[row];
+      std::string_view line = records[row];
       if (line.empty()) {
         if (options_.empty_line_is_null) continue;
         fail("A line is empty; set the SerDe property text.null.empty.line to read it as NULLs");
@@ -40,6 +40,8 @@ class JsonDecoder final : public RowDecoder {
           if (trim(line) == "null") continue;
           fail("each line must be one JSON object");
         }
+        // Hive stops at the end of the object, so its tables may hold the items of a JSON array.
+        if (line.back() != '}' && trim(line).ends_with(',')) line = line.substr(0, line.rfind(','));
         for_each_field(line, options_.columns, members_, [&](size_t column, Cell value) {
           if (column < cells_.width()) cells_.set(column, row, value);
         });
@@ -99,7 +101,7 @@ class JsonDecoder final : public RowDecoder {
     if (first != '{' && first != '[') {
       if (!type.is_nested()) return decode_scalar(scalar(json), json, out, row);
     } else if (type.is(TypeKind::String) && options_.stringify_nested) {
-      return out.set_view(row, JsonSplitter::minify(json, out.allocate(json.size() + kPadding)));
+      return out.set_view(row, splitter_.minify(json, out.allocate(json.size() + kPadding)));
     } else if (first == '[' && type.is(TypeKind::Array)) {
       const std::vector<Cell> items = splitter_.elements(json);
       size_t at = out.set_list(row, items.size());

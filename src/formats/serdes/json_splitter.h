@@ -7,7 +7,8 @@
 namespace skep::formats {
 
 /// Takes JSON text apart one level at a time, so that values nobody reads are only skipped and
-/// numbers keep their digits. The text must be in padded memory. Fails on malformed JSON.
+/// numbers keep their digits. The text must be in padded memory. Each call fails on malformed JSON
+/// at its own level; of the values that it gives, it has checked only how they start and end.
 class JsonSplitter {
  public:
   /// Both are JSON text: a key has its quotes.
@@ -25,8 +26,9 @@ class JsonSplitter {
   /// The text of a JSON string. If it had escapes, it lasts only until the next call.
   std::string_view unquote(std::string_view string);
 
-  /// Writes `json` without its white space to `out`, which has room for all of it.
-  static std::string_view minify(std::string_view json, char* out);
+  /// Checks all of an object or an array, and writes it without its white space to `out`, which has
+  /// room for it.
+  std::string_view minify(std::string_view json, char* out);
 
  private:
   struct Parser;

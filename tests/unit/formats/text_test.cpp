@@ -1,11 +1,13 @@
 #include <gtest/gtest.h>
 
+#include <nlohmann/json.hpp>
 #include <random>
 
 #include "common/error.h"
 #include "formats/io/padded_bytes.h"
 #include "formats/io/vector_targets.h"
 #include "types/text.h"
+#include "unit/expect_error.h"
 #include "unit/formats/support.h"
 
 // After the choice of targets.
@@ -183,6 +185,33 @@ TEST(Text, VectorParsersAgreeWithTheGeneralOnes) {
     }
   }
   hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(Json, ReadsEveryValidLineAndGivesNoMalformedValue) {
+  const std::vector<std::string> valid = {"{", R"("a")", ":",    "[", "[",      "1", ",", R"("a")",
+                                          "]", ",",      "[",    "{", R"("a")", ":", "[", "]",
+                                          "}", ",",      "null", "]", "]",      "}"};
+  const Table as_text("a:string", {"jsonfile"});
+  const Table as_lists("a:array<array<string>>", {"jsonfile"});
+  std::mt19937 random(1);
+  for (int round = 0; round < 3000; ++round) {
+    std::vector<std::string> tokens = valid;
+    for (size_t edits = random() % 4; edits > 0; --edits) {
+      const auto at = tokens.begin() + 1 + random() % (tokens.size() - 1);
+      random() % 2 == 0 ? tokens.erase(at) : tokens.insert(at, valid[random() % valid.size()]);
+    }
+    const std::string line = fmt::to_string(fmt::join(tokens, " "));
+    const bool is_valid = nlohmann::json::accept(line);
+    try {
+      const Value text = as_text.read(line).at(0).at(0);
+      if (text.is_null() || text.as_bytes().find_first_of("[{") != 0) continue;
+      ASSERT_TRUE(nlohmann::json::accept(text.as_bytes())) << line;
+    } catch (const Error& error) {
+      ASSERT_FALSE(is_valid) << line << ": " << error.what();
+    }
+    const std::string message = error_of([&] { as_lists.read(line); });
+    ASSERT_FALSE(is_valid && message.find("malformed") != std::string::npos) << line;
+  }
 }
 
 TEST(Text, StringsLieInColumnsAsTheEngineExpects) {
