@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdlib>
+#include <ctime>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -52,6 +54,11 @@ std::optional<int> parse_offset(std::string_view text, bool lax) {
       static_cast<int>(clock / 10'000 * 3600 + clock / 100 % 100 * 60 + clock % 100);
   if (clock / 100 % 100 > 59 || clock % 100 > 59 || seconds > kLargestOffset) return {};
   return text[0] == '-' ? -seconds : seconds;
+}
+
+/// What java.util.TimeZone calls a custom id: GMT+8 is east of Greenwich.
+std::optional<int> parse_gmt_offset(std::string_view id) {
+  return id.starts_with("GMT") ? parse_offset(id.substr(3), true) : std::nullopt;
 }
 
 std::string offset_id(std::string_view prefix, int offset) {
@@ -120,6 +127,26 @@ class TimeZone::Rules {
       return std::make_unique<Rules>(
           std::unique_ptr<icu::TimeZone>(icu::TimeZone::createTimeZone(name)));
     });
+  }
+
+  /// Always under an id that `find` knows, because files and tasks are told the zone by its id.
+  /// As in Java, a TZ that names no region, such as CST-8, stands for its present offset.
+  static const Rules* host() {
+    const char* variable = std::getenv("TZ");
+    if (const auto offset = parse_gmt_offset(variable ? variable : ""))
+      return fixed("GMT", *offset);
+    const std::unique_ptr<icu::TimeZone> detected(icu::TimeZone::detectHostTimeZone());
+    icu::UnicodeString name;
+    const std::string id = to_utf8(detected->getID(name));
+    // For a TZ that it does not understand, ICU answers with an abbreviation or the machine's zone.
+    const bool guessed = variable && !std::string_view(variable).ends_with(id);
+    if (!guessed && !std::ranges::binary_search(kShortIds, id)) {
+      if (const Rules* rules = region(id)) return rules;
+    }
+    const std::time_t now = std::time(nullptr);
+    std::tm local{};
+    localtime_r(&now, &local);
+    return fixed("GMT", static_cast<int>(local.tm_gmtoff));
   }
 
   const std::string& id() const { return id_; }
@@ -209,9 +236,7 @@ std::optional<TimeZone> TimeZone::find(std::string_view id) {
 
 TimeZone TimeZone::find_or_gmt(std::string_view id) {
   if (id == "UTC") return utc();
-  if (const auto offset = id.starts_with("GMT") ? parse_offset(id.substr(3), true) : std::nullopt) {
-    return TimeZone(Rules::fixed("GMT", *offset));
-  }
+  if (const auto offset = parse_gmt_offset(id)) return TimeZone(Rules::fixed("GMT", *offset));
   const Rules* rules = Rules::region(id);
   return TimeZone(rules ? rules : Rules::fixed("GMT", 0));
 }
@@ -226,8 +251,8 @@ TimeZone TimeZone::of_session(const Settings& settings) {
 
 const TimeZone::Rules& TimeZone::rules() const {
   if (rules_) return *rules_;
-  static const Rules host{std::unique_ptr<icu::TimeZone>(icu::TimeZone::detectHostTimeZone())};
-  return host;
+  static const Rules* const host = Rules::host();
+  return *host;
 }
 
 const std::string& TimeZone::id() const { return rules().id(); }
