@@ -45,7 +45,7 @@ class ValueWriter final : public TypedChunkWriter<Key> {
     }
   }
 
-  std::pair<ThriftStruct, std::string> finish(ByteBuffer& out, uint64_t offset) override {
+  WrittenChunk finish(ByteBuffer& out, uint64_t offset) override {
     close_dictionary();
     finish_page();
     const bool has_bounds = least_ && !has_nan_ && leaf_.physical != Physical::Int96;
@@ -56,8 +56,9 @@ class ValueWriter final : public TypedChunkWriter<Key> {
     has_nan_ = false;
     uses_dictionary_ = tries_dictionary_;
     plain_ = {};
-    return {pages_.finish_chunk(out, offset, min, max),
-            column_.has_bloom_filter ? make_bloom_filter(std::move(hashes_)) : ""};
+    WrittenChunk chunk = pages_.finish_chunk(out, offset, min, max);
+    if (column_.has_bloom_filter) chunk.bloom_filter = make_bloom_filter(std::move(hashes_));
+    return chunk;
   }
 
   size_t size() const override {

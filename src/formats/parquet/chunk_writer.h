@@ -12,8 +12,7 @@ class ChunkWriter {
   virtual ~ChunkWriter() = default;
 
   /// Appends the chunk to `out`, whose first byte is at `offset` in the file, and starts another.
-  /// Returns its metadata, and its bloom filter or "".
-  virtual std::pair<ThriftStruct, std::string> finish(ByteBuffer& out, uint64_t offset) = 0;
+  virtual WrittenChunk finish(ByteBuffer& out, uint64_t offset) = 0;
   /// About what `finish` would append.
   virtual size_t size() const = 0;
   virtual size_t memory() const = 0;

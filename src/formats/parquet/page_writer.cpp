@@ -161,7 +161,7 @@ void PageWriter::set_dictionary(std::string_view values, size_t count) {
   dictionary_ = frame(DictionaryPage, details, {}, values);
 }
 
-ThriftStruct PageWriter::finish_chunk(ByteBuffer& out, uint64_t offset,
+WrittenChunk PageWriter::finish_chunk(ByteBuffer& out, uint64_t offset,
                                       const std::optional<std::string>& min,
                                       const std::optional<std::string>& max) {
   const auto start = static_cast<int64_t>(offset + out.size());
@@ -176,13 +176,14 @@ ThriftStruct PageWriter::finish_chunk(ByteBuffer& out, uint64_t offset,
   if (min) statistics.bytes(MaxValue, *max).bytes(MinValue, *min);
 
   encodings_.push_back(Runs);
+  const auto uncompressed_bytes = static_cast<int64_t>(uncompressed_bytes_);
   ThriftStruct metadata;
   metadata.int32(ChunkType, static_cast<int>(column_.leaf.physical))
       .list(ChunkEncodings, encodings_)
       .list(ChunkPath, column_.path)
       .int32(ChunkCodec, options_.codec)
       .int64(ChunkLevels, static_cast<int64_t>(levels_))
-      .int64(ChunkUncompressedLength, static_cast<int64_t>(uncompressed_bytes_))
+      .int64(ChunkUncompressedLength, uncompressed_bytes)
       .int64(ChunkLength, static_cast<int64_t>(stored_bytes_))
       .int64(ChunkDataOffset, start + std::ssize(dictionary_));
   if (!dictionary_.empty()) metadata.int64(ChunkDictionaryOffset, start);
@@ -192,7 +193,7 @@ ThriftStruct PageWriter::finish_chunk(ByteBuffer& out, uint64_t offset,
   pages_.clear();
   encodings_.clear();
   levels_ = nulls_ = uncompressed_bytes_ = stored_bytes_ = 0;
-  return metadata;
+  return {std::move(metadata), uncompressed_bytes, ""};
 }
 
 }  // namespace skep::formats::parquet_io

@@ -20,6 +20,12 @@ struct LeafColumn {
 template <class T>
 void encode_runs(std::span<const T> numbers, unsigned width, ByteBuffer& out);
 
+struct WrittenChunk {
+  ThriftStruct metadata;  // Up to and with the statistics.
+  int64_t uncompressed_bytes = 0;
+  std::string bloom_filter;  // Empty if it has none.
+};
+
 /// Frames and compresses the pages of a column chunk, and holds them until the row group ends.
 class PageWriter {
  public:
@@ -37,8 +43,8 @@ class PageWriter {
   void set_dictionary(std::string_view values, size_t count);
 
   /// Appends the chunk to `out`, whose first byte is at `offset` in the file, and starts another.
-  /// Returns its metadata, up to and with the statistics. Bounds are plain, or none.
-  ThriftStruct finish_chunk(ByteBuffer& out, uint64_t offset, const std::optional<std::string>& min,
+  /// Bounds are plain, or none.
+  WrittenChunk finish_chunk(ByteBuffer& out, uint64_t offset, const std::optional<std::string>& min,
                             const std::optional<std::string>& max);
 
   size_t stored_bytes() const { return stored_bytes_; }

@@ -67,17 +67,17 @@ class Writer final : public FileWriter {
 
   void finish_row_group() {
     if (group_rows_ == 0) return;
-    const uint64_t start = file_->position();
-    std::vector<std::pair<ThriftStruct, std::string>> finished;
+    std::vector<WrittenChunk> finished;
     ByteBuffer bytes;
     for (const auto& chunk : chunks_) {
       finished.push_back(chunk->finish(bytes, file_->position()));
       file_->write(bytes.view());
       bytes.clear();
     }
-    const auto size = static_cast<int64_t>(file_->position() - start);
+    int64_t size = 0;
     std::vector<ThriftStruct> chunks;
-    for (auto& [metadata, bloom_filter] : finished) {
+    for (auto& [metadata, uncompressed_bytes, bloom_filter] : finished) {
+      size += uncompressed_bytes;
       if (!bloom_filter.empty()) {
         metadata.int64(ChunkBloomFilterOffset, static_cast<int64_t>(file_->position()));
         file_->write(bloom_filter);
