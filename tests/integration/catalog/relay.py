@@ -18,6 +18,7 @@ class Relay(socketserver.ThreadingTCPServer):
         self.port = self.server_address[1]
         self.requests = []
         self.awaited = []
+        self.followed = None  # The connection that held the first awaited text.
         self.turn = None  # A lock, to pass on one short request and its answer at a time.
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -26,15 +27,17 @@ class Relay(socketserver.ThreadingTCPServer):
         self.server_close()
 
     def cut_at(self, *texts, deliver, action=lambda: None):
-        """Once requests have held each text in turn, runs `action` and drops that connection. The
-        last request reaches the server only with `deliver`; its answer never comes back."""
-        self.deliver, self.action = deliver, action
+        """Once the requests of one connection have held each text in turn, runs `action` and drops
+        it. The last request reaches the server only with `deliver`; its answer never comes back."""
+        self.deliver, self.action, self.followed = deliver, action, None
         self.awaited = [text.encode() for text in texts]
 
-    def is_cut_at(self, request):
+    def is_cut_at(self, line, request):
         self.requests.append(request)
-        if not self.awaited or self.awaited[0] not in request:
+        # A lease may be renewed on another connection at any time.
+        if not self.awaited or self.awaited[0] not in request or self.followed not in (None, line):
             return False
+        self.followed = line
         self.awaited.pop(0)
         return not self.awaited
 
@@ -50,7 +53,7 @@ class Line(socketserver.BaseRequestHandler):
                 data = source.recv(1 << 20)
                 if not data:
                     return
-                if source is client and relay.is_cut_at(data):
+                if source is client and relay.is_cut_at(self, data):
                     if relay.deliver:
                         server.sendall(data)
                         server.recv(1 << 20)

@@ -1,7 +1,8 @@
 """What must hold for any metastore that several homes share."""
 
+import signal
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from apache_metastore import write_site
 from harness import SKEP, SkepTest
@@ -37,12 +38,23 @@ class SharedMetastoreTest(SkepTest):
         self.assertEqual(process.returncode, 1, errors)
         return errors
 
-    def kill_at(self, relay, texts, statements, *arguments, deliver=False):
-        """Runs statements in the home `home`, and kills them at a request."""
-        started = []
-        relay.cut_at(*texts, deliver=deliver, action=lambda: (started[0].kill(), started[0].wait()))
-        started.append(self.start("home", statements, *arguments))
-        self.assertEqual(started[0].wait(), -9, started[0].stderr.read())
+    def signal_at(self, relay, texts, number, statements, *arguments, deliver=False):
+        """Runs statements in the home `home`, and returns their process once it was sent a signal
+        at a request."""
+        started, signalled = Future(), Future()
+
+        def send():
+            started.result().send_signal(number)
+            signalled.set_result(None)
+
+        relay.cut_at(*texts, deliver=deliver, action=send)
+        started.set_result(self.start("home", statements, *arguments))
+        signalled.result(timeout=170)
+        return started.result()
+
+    def kill_at(self, relay, texts, *command, deliver=False):
+        process = self.signal_at(relay, texts, signal.SIGKILL, *command, deliver=deliver)
+        self.assertEqual(process.wait(), -signal.SIGKILL)
 
     def check_no_update_is_lost(self, homes, rounds):
         self.rows("""

@@ -3,7 +3,6 @@
 import itertools
 import signal
 import subprocess
-import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -20,7 +19,7 @@ URL = "javax.jdo.option.ConnectionURL"
 NUMBERS = itertools.count()
 TWO_FILES = "CREATE TABLE t AS SELECT 1 n; INSERT INTO t VALUES (2)"
 READ = "SELECT n FROM t ORDER BY n"
-SHORT_LEASE = ("--hiveconf", "skep.metastore.lease=2s")
+SHORT_LEASE = ("--hiveconf", "skep.metastore.lease=5s")
 
 
 class Cases:
@@ -171,16 +170,10 @@ class Cases:
     def test_a_home_that_wakes_after_its_lease_changes_nothing(self):
         self.rows(TWO_FILES)
         relay, through = self.relayed()
-        stopped = threading.Event()
-
-        def stop():
-            sleeper.send_signal(signal.SIGSTOP)
-            stopped.set()
-
-        # With its files moved, and about to commit.
-        relay.cut_at("INTO skep_journals", "DELETE FROM skep_tables", deliver=False, action=stop)
-        sleeper = self.start("home", "DROP TABLE t", *through, *SHORT_LEASE)
-        self.assertTrue(stopped.wait(60))
+        moved = ["DELETE FROM skep_tables"]  # With its files moved, and about to commit.
+        sleeper = self.signal_at(
+            relay, moved, signal.SIGSTOP, "DROP TABLE t", *through, *SHORT_LEASE
+        )
         self.rows_from("other", "INSERT INTO t SELECT 3")
         sleeper.send_signal(signal.SIGCONT)
         self.assertEqual(sleeper.wait(), 1)
@@ -188,9 +181,10 @@ class Cases:
 
     def test_a_live_homes_locks_outlast_their_lease(self):
         self.rows(TWO_FILES)
-        slow = "LOCK TABLE t EXCLUSIVE; SELECT 1; SELECT TRANSFORM(1) USING 'sleep 10'"
+        script = self.write("wait.sh", 'while [ -f "$0" ]; do sleep 0.1; done')  # To the test's end.
+        slow = f"LOCK TABLE t EXCLUSIVE; SELECT 1; SELECT TRANSFORM(1) USING 'sh {script}'"
         self.assertEqual(self.start("home", slow, *SHORT_LEASE).stdout.readline(), "1\n")
-        impatient = "SET hive.lock.numretries=0; SET hive.lock.sleep.between.retries=3s;"
+        impatient = "SET hive.lock.numretries=0; SET hive.lock.sleep.between.retries=6s;"
         self.assertRegex(self.error_from("other", impatient + READ), "process .* on .* default.t")
 
 

@@ -7,14 +7,13 @@ import socket
 import subprocess
 import tempfile
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from installs import conda_prefix
+from loopback import LOOPBACK, serving
 
 HERE = Path(__file__).resolve().parent
-LOOPBACK = "127.0.0.1"
 ACCESS_KEY, SECRET_KEY = "test-access", "test-secret"
 
 
@@ -22,18 +21,6 @@ def free_ports(count):
     with contextlib.ExitStack() as stack:
         held = [stack.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
         return [server.getsockname()[1] for server in held]
-
-
-@contextlib.contextmanager
-def running(command, folder, **options):
-    with (
-        open(folder / "log", "w") as log,
-        subprocess.Popen(command, cwd=folder, stderr=log, **{"stdout": log} | options) as process,
-    ):
-        try:
-            yield process
-        finally:
-            process.kill()
 
 
 def request(port, method, path, body=None, headers=None):
@@ -60,16 +47,17 @@ def seaweedfs(bucket):
         command += ["-volume.minFreeSpace=100MiB"]
         command += [f"-{service}.localSocket={folder}/{service}" for service in ("filer", "s3")]
         command += [f"-{service}={port}" for service, port in ports.items()]
-        with running(command, folder) as process:
-            deadline = time.monotonic() + 90
-            while True:
-                with contextlib.suppress(OSError):
-                    request(ports["s3.port"], "GET", "/status")
-                    if request(ports["filer.port"], "POST", f"/buckets/{bucket}/")[0].status < 300:
-                        break
-                if process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError((folder / "log").read_text())
-                time.sleep(0.2)
+
+        def is_ready(port):
+            """The parts start one by one, and the master learns of the volume server later still."""
+            with contextlib.suppress(OSError):
+                request(port, "GET", "/status")
+                room = request(ports["master.port"], "GET", f"/dir/assign?collection={bucket}")[0]
+                if room.status < 300:
+                    return request(ports["filer.port"], "POST", f"/buckets/{bucket}/")[0].status < 300
+            return False
+
+        with serving(command, ports["s3.port"], folder / "log", is_ready, cwd=folder):
             yield ports["s3.port"]
 
 
@@ -132,7 +120,11 @@ def hdfs(jars):
         folder = Path(name)
         command = ["java", "-XX:TieredStopAtLevel=1", f"-Djava.io.tmpdir={folder}"]
         command += ["-cp", f"{jars}/*", HERE / "MiniCluster.java", folder / "data"]
-        with running(command, folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with (
+            open(folder / "log", "w") as log,
+            subprocess.Popen(command, cwd=folder, stderr=log, **pipes) as process,
+        ):  # It ends when its input is closed.
             port = process.stdout.readline().strip()
             if not port.isdigit():
                 raise RuntimeError((folder / "log").read_text())
