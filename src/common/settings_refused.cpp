@@ -64,10 +64,8 @@ void refuse_if_not_implemented(std::string_view name, std::string_view value) {
   const FixedSetting* setting = find_fixed_setting(name);
   if (!setting) return;
   for (const std::string_view accepted : setting->values()) {
-    const size_t star = accepted.find('*');
-    if (equals_ignore_case(accepted.substr(0, star), trim(value).substr(0, star))) return;
+    if (equals_ignore_case(accepted, trim(value))) return;
   }
-  // The value is left out: a connection URL may hold a password.
   unsupported("Skep {}, so {} is supported only as '{}'", setting->behaviour, name,
               setting->values().front());
 }

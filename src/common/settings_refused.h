@@ -11,7 +11,7 @@ namespace skep {
 /// A Hive setting that changes results or stored data, and that Skep does not implement.
 struct FixedSetting {
   std::string_view name;
-  /// The values that mean what Skep does, separated by '|'. A final '*' stands for any text.
+  /// The values that mean what Skep does, separated by '|'.
   std::string_view accepted;
   std::string_view behaviour;  // What Skep does, to follow the word "Skep".
 

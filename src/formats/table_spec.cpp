@@ -3,6 +3,8 @@
 #include <charconv>
 #include <cstdint>
 
+#include "common/utf8.h"
+
 namespace skep::formats {
 
 TableSpec::TableSpec(const catalog::StorageDescriptor& storage, const Properties& table_parameters,
@@ -31,9 +33,9 @@ char delimiter_byte(std::optional<std::string_view> spelling, char fallback) {
     return number;
   }
   // Of a character outside ASCII, Hive keeps the low byte of its number.
-  const size_t size = (text[0] & 0xE0) == 0xC0 ? 2 : (text[0] & 0xF0) == 0xE0 ? 3 : 1;
-  if (size == 1 || text.size() < size) return text[0];
-  return static_cast<char>((text[size - 2] & 0x03) << 6 | (text[size - 1] & 0x3F));
+  size_t at = 0;
+  const char32_t character = utf8::decode(text, at);
+  return character == utf8::kReplacement ? text[0] : static_cast<char>(character);
 }
 
 }  // namespace skep::formats

@@ -3,13 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <map>
 #include <mutex>
 #include <set>
 
 #include "common/error.h"
+#include "common/java_text.h"
+#include "storage/file_slice.h"
 #include "storage/files.h"
 #include "storage/path.h"
 
@@ -20,54 +21,13 @@ constexpr int kVersion = 3;
 constexpr std::string_view kPart = "part-0";
 constexpr size_t kLinesPerBlock = 1000;  // Of the index; the master index has a line for each.
 
-/// As a web form encodes text, which is how the index spells names.
-std::string encode_name(std::string_view text) {
-  std::string encoded;
-  for (unsigned char c : text) {
-    if (std::isalnum(c) || std::string_view("-_.*").find(c) != std::string_view::npos) {
-      encoded += static_cast<char>(c);
-    } else {
-      encoded += c == ' ' ? "+" : fmt::format("%{:02X}", c);
-    }
-  }
-  return encoded;
-}
-
-std::string decode_name(std::string_view encoded) {
-  std::string text;
-  for (size_t i = 0; i < encoded.size(); ++i) {
-    unsigned char c = encoded[i] == '+' ? ' ' : encoded[i];
-    if (c == '%' && i + 2 < encoded.size()) {
-      std::from_chars(&encoded[i + 1], &encoded[i] + 3, c, 16);
-      i += 2;
-    }
-    text += static_cast<char>(c);
-  }
-  return text;
-}
-
-/// The index is in order of this: Java's hash of the path, over its UTF-16 units, without the sign.
-uint32_t index_hash(std::string_view path) {
-  uint32_t hash = 0;
-  for (size_t i = 0; i < path.size();) {
-    const auto lead = static_cast<unsigned char>(path[i++]);
-    const int length = std::countl_one(lead);
-    uint32_t code = lead & (0x7F >> length);
-    for (int more = 1; more < length && i < path.size(); ++more)
-      code = code << 6 | (path[i++] & 0x3F);
-    if (code > 0xFFFF) {
-      hash = hash * 31 + 0xD800 + ((code - 0x10000) >> 10);
-      code = 0xDC00 + (code & 0x3FF);
-    }
-    hash = hash * 31 + code;
-  }
-  return hash & 0x7FFFFFFF;
-}
+/// The index is in order of this.
+uint32_t index_hash(std::string_view path) { return java_string_hash(path) & 0x7FFFFFFF; }
 
 std::string encode_attributes(const FileInfo& file) {
-  return encode_name(fmt::format("{} {} {} {}", file.modified / 1'000'000, file.permissions,
-                                 encode_name(file.owner.empty() ? "nobody" : file.owner),
-                                 encode_name(file.group.empty() ? "nobody" : file.group)));
+  return url_encode(fmt::format("{} {} {} {}", file.modified / 1'000'000, file.permissions,
+                                url_encode(file.owner.empty() ? "nobody" : file.owner),
+                                url_encode(file.group.empty() ? "nobody" : file.group)));
 }
 
 struct Member {
@@ -100,16 +60,16 @@ Index read_index(FileSystem& base, const std::string& archive) {
     fields.resize(std::max<size_t>(fields.size(), 6));
     Member member{.part = std::string(fields[2]), .offset = number(fields[3])};
     FileInfo& file = member.file;
-    file.path = version >= 2 ? decode_name(fields[0]) : std::string(fields[0]);
+    file.path = version >= 2 ? url_decode(fields[0]) : std::string(fields[0]);
     file.is_directory = fields[1] == "dir";
     file.size = number(fields[4]);
     file.modified = index_file->modified;
-    const std::string attributes = decode_name(fields[file.is_directory ? 2 : 5]);
+    const std::string attributes = url_decode(fields[file.is_directory ? 2 : 5]);
     if (const auto parts = split(attributes, ' '); version == kVersion && parts.size() == 4) {
       file.modified = number(parts[0]) * 1'000'000;
       file.permissions = number(parts[1]);
-      file.owner = decode_name(parts[2]);
-      file.group = decode_name(parts[3]);
+      file.owner = url_decode(parts[2]);
+      file.group = url_decode(parts[3]);
     }
     const std::string_view name = file_name(file.path);
     if (name == "." || name == ".." ||
@@ -124,33 +84,6 @@ Index read_index(FileSystem& base, const std::string& archive) {
   }
   return index;
 }
-
-class MemberFile final : public InputFile {
- public:
-  MemberFile(std::string path, std::unique_ptr<InputFile> part, const Member& member)
-      : path_(std::move(path)),
-        part_(std::move(part)),
-        offset_(member.offset),
-        size_(member.file.size) {
-    if (offset_ > part_->size() || size_ > part_->size() - offset_) {
-      fail("Cannot read {}: {} is cut short", path_, part_->path());
-    }
-  }
-
-  const std::string& path() const override { return path_; }
-  uint64_t size() const override { return size_; }
-
-  size_t read(uint64_t offset, std::span<char> buffer) const override {
-    if (offset >= size_) return 0;
-    return part_->read(offset_ + offset, buffer.first(std::min(buffer.size(), size_ - offset)));
-  }
-
- private:
-  std::string path_;
-  std::unique_ptr<InputFile> part_;
-  uint64_t offset_;
-  uint64_t size_;
-};
 
 class HarFileSystem final : public FileSystem {
  public:
@@ -181,7 +114,7 @@ class HarFileSystem final : public FileSystem {
     const std::string part_path = join(path_under_har(place.archive), found->second.part);
     const auto part = base_->stat(part_path);
     if (!part) fail("Cannot open {}: {} is missing", file.path, part_path);
-    return std::make_unique<MemberFile>(file.path, base_->open(*part), found->second);
+    return slice_of(base_->open(*part), found->second.offset, found->second.file.size, file.path);
   }
 
   std::unique_ptr<OutputFile> create(const std::string& path) override { refuse(path); }
@@ -264,7 +197,7 @@ void write_har(FileSystem& file_system, const std::string& root, std::span<const
   for (const FileInfo& member : members) {
     const std::string inner = rebase(member.path, root, "/");
     for (std::string path = inner; path != "/"; path = parent(path)) {
-      folders[parent(path)].insert(encode_name(file_name(path)) + " ");
+      folders[parent(path)].insert(url_encode(file_name(path)) + " ");
     }
     if (member.is_directory) {
       folders.try_emplace(inner);
@@ -273,14 +206,14 @@ void write_har(FileSystem& file_system, const std::string& root, std::span<const
     const uint64_t offset = part->position();
     append(*file_system.open(member), *part, check);
     lines.emplace(index_hash(inner),
-                  fmt::format("{} file {} {} {} {} \n", encode_name(inner), kPart, offset,
+                  fmt::format("{} file {} {} {} {} \n", url_encode(inner), kPart, offset,
                               part->position() - offset, encode_attributes(member)));
   }
   part->close();
   for (const auto& [inner, children] : folders) {
     const FileInfo folder = file_system.stat(rebase(inner, "/", root)).value_or(FileInfo());
     lines.emplace(index_hash(inner),
-                  fmt::format("{} dir {} 0 0 {}\n", encode_name(inner), encode_attributes(folder),
+                  fmt::format("{} dir {} 0 0 {}\n", url_encode(inner), encode_attributes(folder),
                               fmt::join(children, "")));
   }
 

@@ -7,6 +7,10 @@
 
 namespace skep::storage {
 
+TemporaryFolder::TemporaryFolder()
+    : TemporaryFolder(std::filesystem::canonical(std::filesystem::temp_directory_path()) /
+                      "skep-") {}
+
 TemporaryFolder::TemporaryFolder(const std::filesystem::path& prefix)
     : path_(prefix.string() + "XXXXXX") {
   if (!mkdtemp(path_.data())) fail("Cannot create {}: {}", path_, std::strerror(errno));

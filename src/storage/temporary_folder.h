@@ -8,6 +8,8 @@ namespace skep::storage {
 /// A new local folder that only its owner can read, removed with all that it holds.
 class TemporaryFolder {
  public:
+  /// In the system's folder for such files, by a path without symbolic links.
+  TemporaryFolder();
   /// Its path is `prefix` and some random letters.
   explicit TemporaryFolder(const std::filesystem::path& prefix);
   TemporaryFolder(const TemporaryFolder&) = delete;

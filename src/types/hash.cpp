@@ -206,15 +206,4 @@ void add_to_hashes(const ColumnView& column, BucketingVersion version, std::span
   }
 }
 
-int32_t hash_values(std::span<const Value> values, std::span<const Type> types,
-                    BucketingVersion version) {
-  int32_t hash = 0;
-  for (size_t i = 0; i < values.size(); ++i) {
-    ColumnBuffer column(types[i], 1);
-    column.set_value(0, values[i]);
-    add_to_hashes(column.view(), version, {&hash, 1});
-  }
-  return hash;
-}
-
 }  // namespace skep

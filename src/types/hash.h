@@ -19,10 +19,6 @@ int32_t hash_cell(const ColumnView& column, size_t row, BucketingVersion version
 /// Folds a column into each row's hash. Start from zeros, and add the bucket columns in order.
 void add_to_hashes(const ColumnView& column, BucketingVersion version, std::span<int32_t> hashes);
 
-/// The hash of one row of key values.
-int32_t hash_values(std::span<const Value> values, std::span<const Type> types,
-                    BucketingVersion version);
-
 inline int bucket_of_hash(int32_t hash, int buckets) { return (hash & INT32_MAX) % buckets; }
 
 }  // namespace skep

@@ -1,11 +1,11 @@
 #include "catalog/sql/jdbc_url.h"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 #include "catalog/backend.h"
 #include "common/error.h"
+#include "common/java_text.h"
 #include "types/text.h"
 
 namespace skep::catalog {
@@ -35,21 +35,6 @@ constexpr std::pair<std::string_view, Tls> kTlsModes[] = {
        what);
 }
 
-std::string decode(std::string_view text) {
-  std::string bytes;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char code = 0;
-    if (text[i] == '%' && i + 2 < text.size() &&
-        std::from_chars(&text[i + 1], &text[i] + 3, code, 16).ptr == &text[i] + 3) {
-      bytes += static_cast<char>(code);
-      i += 2;
-    } else {
-      bytes += text[i] == '+' ? ' ' : text[i];
-    }
-  }
-  return bytes;
-}
-
 /// A URL's options. Taking one marks it as understood.
 class Options {
  public:
@@ -57,8 +42,9 @@ class Options {
     for (std::string_view option : split(query, '&')) {
       const size_t equals = std::min(option.find('='), option.size());
       const std::string_view name = option.substr(0, equals);
-      options_[to_lower(name)] = {
-          std::string(name), equals == option.size() ? "true" : decode(option.substr(equals + 1))};
+      options_[to_lower(name)] = {std::string(name), equals == option.size()
+                                                         ? "true"
+                                                         : url_decode(option.substr(equals + 1))};
     }
   }
 
@@ -185,7 +171,7 @@ ServerAddress parse_jdbc_url(std::string_view url) {
   if (database.empty() || database.find_first_of("/;:@=&") != std::string_view::npos) {
     fail_malformed("names no database");
   }
-  address.database = decode(database);
+  address.database = url_decode(database);
   for (const std::string_view text : split(hosts, ',')) {
     auto host = parse_host(text, is_mysql ? kMySqlPort : kPostgreSqlPort);
     if (!host) fail_malformed("has something other than hosts and ports before the database");

@@ -7,6 +7,7 @@
 #include "common/error.h"
 #include "formats/orc/orc_format.h"
 #include "storage/acid_layout.h"
+#include "storage/file_slice.h"
 #include "storage/layout.h"
 #include "storage/path.h"
 
@@ -15,23 +16,6 @@ namespace {
 
 using storage::AcidFolder;
 using storage::FileInfo;
-
-class FilePrefix final : public storage::InputFile {
- public:
-  FilePrefix(std::unique_ptr<InputFile> whole, uint64_t size)
-      : whole_(std::move(whole)), size_(size) {}
-
-  const std::string& path() const override { return whole_->path(); }
-  uint64_t size() const override { return size_; }
-  size_t read(uint64_t offset, std::span<char> buffer) const override {
-    if (offset >= size_) return 0;
-    return whole_->read(offset, buffer.first(std::min<uint64_t>(buffer.size(), size_ - offset)));
-  }
-
- private:
-  std::unique_ptr<InputFile> whole_;
-  uint64_t size_;
-};
 
 }  // namespace
 
@@ -65,7 +49,7 @@ Directory::Directory(const catalog::Table& table, std::string location, std::vec
 std::unique_ptr<storage::InputFile> Directory::open(const FileInfo& file) const {
   auto whole = open_(file);
   if (whole->size() <= file.size) return whole;
-  return std::make_unique<FilePrefix>(std::move(whole), file.size);
+  return storage::slice_of(std::move(whole), 0, file.size, file.path);
 }
 
 std::span<const Deletion> Directory::deletions(const RowId& id) const {

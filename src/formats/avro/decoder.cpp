@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "common/error.h"
+#include "common/java_text.h"
 #include "common/strings.h"
-#include "common/utf8.h"
 #include "formats/io/big_integer.h"
 #include "formats/io/padded_bytes.h"
 #include "formats/serdes/unions.h"
@@ -37,14 +37,9 @@ const Schema* expected_as(Kind kind, const Schema* expected) {
   return nullptr;
 }
 
-/// Java's String.hashCode, with its high bits folded in as HashMap does.
+/// With the high bits folded in, as HashMap does.
 uint32_t java_map_hash(std::string_view key) {
-  uint32_t hash = 0;
-  for (size_t at = 0; at < key.size();) {
-    const char32_t code = utf8::decode(key, at);
-    if (code > 0xFFFF) hash = hash * 31 + 0xD7C0 + (code >> 10);
-    hash = hash * 31 + (code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code);
-  }
+  const uint32_t hash = java_string_hash(key);
   return hash ^ hash >> 16;
 }
 

@@ -189,6 +189,4 @@ std::vector<Field> orc_file_columns(const storage::InputFile& file) {
   return library().columns(file);
 }
 
-Properties orc_file_metadata(const storage::InputFile& file) { return library().metadata(file); }
-
 }  // namespace skep::formats

@@ -35,7 +35,4 @@ std::vector<Field> orc_event_fields(std::vector<Field> columns);
 
 std::vector<Field> orc_file_columns(const storage::InputFile& file);
 
-/// The entries that the file's writer added to its footer.
-Properties orc_file_metadata(const storage::InputFile& file);
-
 }  // namespace skep::formats

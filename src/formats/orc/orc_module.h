@@ -35,7 +35,6 @@ struct EntryPoints {
                                        const WriteOptions& options);
   uint64_t (*row_count)(const storage::InputFile& file);
   std::vector<Field> (*columns)(const storage::InputFile& file);
-  Properties (*metadata)(const storage::InputFile& file);
 };
 
 }  // namespace skep::formats::orc_module

@@ -83,10 +83,10 @@ class JsonSerDe final : public SerDe {
   }
 
   void put_bare(const ColumnView& column, size_t row, ByteBuffer& out) const {
-    if (!column.type->is(TypeKind::Decimal))
-      return put_scalar_text(column, row, options_.zone, out);
-    out.commit_to(print_decimal_trimmed(out.prepare(kMaxPrintedSize), decimal_at(column, row),
-                                        column.type->scale()));
+    char* const at = out.prepare(kMaxPrintedSize);
+    out.commit_to(column.type->is(TypeKind::Decimal)
+                      ? print_decimal_trimmed(at, decimal_at(column, row), column.type->scale())
+                      : print_cell(at, column, row, options_.zone));
   }
 
   void put_quoted(const ColumnView& column, size_t row, ByteBuffer& out) const {

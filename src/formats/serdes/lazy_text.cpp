@@ -64,7 +64,7 @@ void LazyText::check_depth(const Field& column, const Type& type, size_t level) 
 void LazyText::encode_value(const ColumnView& column, size_t row, size_t level,
                             ByteBuffer& out) const {
   const Type& type = *column.type;
-  if (column.is_null(row)) return out.append(null_cell());
+  if (column.is_null(row) || type.is(TypeKind::Void)) return out.append(null_cell());
   if (type.is_text()) {
     const auto text = column.get<std::string_view>(row);
     encode_text(text, out);
@@ -72,7 +72,7 @@ void LazyText::encode_value(const ColumnView& column, size_t row, size_t level,
   } else if (type.is_nested()) {
     encode_nested(column, row, level, out);
   } else if (!type.is(TypeKind::Binary)) {
-    put_scalar_text(column, row, zone_, out);
+    out.commit_to(print_cell(out.prepare(kMaxPrintedSize), column, row, zone_));
   } else if (base64_binary_) {
     put_base64(out, column.get<std::string_view>(row), Base64Padding::Without);
   } else {
@@ -114,29 +114,6 @@ void LazyText::encode_text(std::string_view text, ByteBuffer& out) const {
     }
   }
   out.commit_to(at);
-}
-
-void put_scalar_text(const ColumnView& column, size_t row, const TimeZone& zone, ByteBuffer& out) {
-  char* const at = out.prepare(kMaxPrintedSize);
-  switch (column.type->kind()) {
-    case TypeKind::Int:
-      return out.commit_to(print_integer(at, column.get<int32_t>(row)));
-    case TypeKind::BigInt:
-      return out.commit_to(print_integer(at, column.get<int64_t>(row)));
-    case TypeKind::Double:
-      return out.commit_to(print_double(at, column.get<double>(row)));
-    case TypeKind::Decimal:
-      return out.commit_to(print_decimal(at, decimal_at(column, row), column.type->scale()));
-    case TypeKind::Date:
-      return out.commit_to(print_date(at, column.get<int32_t>(row)));
-    case TypeKind::Timestamp:
-      return out.commit_to(print_timestamp(at, column.get<Int128>(row)));
-    default: {
-      std::string text;
-      append_text(text, column, row, zone);
-      out.append(text);
-    }
-  }
 }
 
 }  // namespace skep::formats

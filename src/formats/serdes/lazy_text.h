@@ -50,9 +50,6 @@ class LazyText final : public CellSerDe {
   TimestampFormats timestamps_;
 };
 
-/// Appends a value that is not NULL, nested, text or binary.
-void put_scalar_text(const ColumnView& column, size_t row, const TimeZone& zone, ByteBuffer& out);
-
 /// The spaces that a CHAR has in a file but not in a column; none for another type.
 inline size_t char_padding(std::string_view text, const Type& type) {
   if (!type.is(TypeKind::Char)) return 0;

@@ -15,8 +15,8 @@
 #include "catalog/sql_server.h"
 #include "common/error.h"
 #include "common/identity.h"
+#include "storage/temporary_folder.h"
 #include "unit/expect_error.h"
-#include "unit/warehouse/temporary_folder.h"
 
 namespace skep::catalog {
 namespace {
@@ -59,7 +59,7 @@ class Stored : public testing::Test {
     return made;
   }
 
-  test::TemporaryFolder folder;
+  storage::TemporaryFolder folder;
   std::unique_ptr<Catalog> catalog = open();
   std::string database = "d" + unique_id();
 };
@@ -233,7 +233,7 @@ TEST_F(Stored, ManySessionsLoseNoUpdate) {
 }
 
 TEST(Schema, Version1OpensWholeInManyProcessesAtOnce) {
-  const test::TemporaryFolder folder;
+  const storage::TemporaryFolder folder;
   const std::string path = folder.path() + "/db";
   {
     const auto sql = open_sqlite(path);
@@ -262,7 +262,7 @@ TEST(Schema, Version1OpensWholeInManyProcessesAtOnce) {
 }
 
 TEST(Schema, ANewerOneIsRefused) {
-  const test::TemporaryFolder folder;
+  const storage::TemporaryFolder folder;
   const std::string path = folder.path() + "/db";
   open_sqlite_catalog(path, {.name = "default"});
   open_sqlite(path)->execute("UPDATE skep_metastore SET schema_version = 99", {}, {});

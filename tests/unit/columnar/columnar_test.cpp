@@ -6,6 +6,7 @@
 #include "common/error.h"
 #include "formats/orc/orc_format.h"
 #include "types/text.h"
+#include "unit/expect_error.h"
 #include "unit/formats/support.h"
 
 namespace skep::formats::testing {
@@ -226,13 +227,27 @@ TEST(Parquet, SplitsALargeRowGroupWhoseDictionaryOverflows) {
   EXPECT_LT(in_first_third, rows.size());
 }
 
+TEST(Parquet, RefusesAnUnknownEncodingByItsNumber) {
+  const Table table("a:int", {"parquet", {}, {{"parquet.enable.dictionary", "false"}}});
+  std::string bytes = table.write({{Value::of_integer(7)}});
+  // A data page's header, in Thrift's compact form: one value, PLAIN, and levels as runs.
+  const size_t details = bytes.find("\x15\x02\x15\x00\x15\x06\x15\x06", 0, 8);
+  ASSERT_NE(details, std::string::npos);
+  for (const int encoding : {1, 10, 63}) {
+    bytes[details + 3] = static_cast<char>(2 * encoding);
+    const std::string message = error_of([&] { scan(table, bytes); });
+    EXPECT_NE(message.find(fmt::format("encoding numbered {} ", encoding)), std::string::npos)
+        << message;
+  }
+}
+
 TEST(Orc, KeepsMetadata) {
   std::string bytes;
-  const auto writer =
-      Table("a:int", {"orc"}).format().create(std::make_unique<MemoryOutput>("file:/f", bytes));
+  const Table table("a:int", {.stored_as = "orc", .properties = {{"orc.compress", "NONE"}}});
+  const auto writer = table.format().create(std::make_unique<MemoryOutput>("file:/f", bytes));
   dynamic_cast<OrcWriter&>(*writer).add_metadata("key", "value");
   writer->close();
-  EXPECT_EQ(orc_file_metadata(MemoryInput("file:/f", bytes)), (Properties{{"key", "value"}}));
+  EXPECT_NE(bytes.find("\x0a\x03key\x12\x05value"), std::string::npos);  // As Protocol Buffers.
 }
 
 class Both : public ::testing::TestWithParam<const char*> {

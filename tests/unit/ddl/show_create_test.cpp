@@ -2,7 +2,7 @@
 
 #include "driver/instance.h"
 #include "driver/session.h"
-#include "unit/warehouse/temporary_folder.h"
+#include "storage/temporary_folder.h"
 
 namespace skep::driver {
 namespace {
@@ -41,7 +41,7 @@ TEST(ShowCreate, MakesTheSameObjectAgain) {
       {"MATERIALIZED VIEW",
        "DISABLE REWRITE CLUSTERED ON (id) STORED AS TEXTFILE AS SELECT * FROM parent"},
   };
-  const test::TemporaryFolder home;
+  const storage::TemporaryFolder home;
   Instance instance(home.path());
   Session session(instance, {}, "someone", [](const std::string&) {});
   run(session, "CREATE TABLE parent (id INT PRIMARY KEY DISABLE)");

@@ -17,8 +17,8 @@
 #include "driver/instance.h"
 #include "driver/session.h"
 #include "storage/path.h"
+#include "storage/temporary_folder.h"
 #include "unit/warehouse/faults.h"
-#include "unit/warehouse/temporary_folder.h"
 #include "warehouse/trash.h"
 
 namespace skep::test {
@@ -237,7 +237,7 @@ class Site {
     for (const std::string& line : lines) *output_ << line << "\n";
   }
 
-  TemporaryFolder folder_;
+  storage::TemporaryFolder folder_;
   std::string top_;
   std::string top_uri_;
   std::atomic<int>* steps_;  // Shared with the children.

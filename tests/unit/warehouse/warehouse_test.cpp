@@ -10,8 +10,8 @@
 #include "storage/har.h"
 #include "storage/layout.h"
 #include "storage/path.h"
+#include "storage/temporary_folder.h"
 #include "unit/expect_error.h"
-#include "unit/warehouse/temporary_folder.h"
 #include "warehouse/lock_table.h"
 #include "warehouse/operations.h"
 #include "warehouse/snapshot.h"
@@ -44,7 +44,7 @@ TEST(Paths, Qualify) {
 }
 
 TEST(Paths, Glob) {
-  const test::TemporaryFolder folder;
+  const storage::TemporaryFolder folder;
   const std::string top = "file:" + folder.path();
   for (const char* name : {"a/1.txt", "a/2.csv", "b/3.txt", "c/*"}) {
     storage::write_file(local(), storage::join(top, name), "");
@@ -84,7 +84,7 @@ TEST(Layout, AnyPartitionValueIsOneFolderAndComesBack) {
 }
 
 TEST(Har, ReadsWhatItWroteAndNoticesDamage) {
-  const test::TemporaryFolder folder;
+  const storage::TemporaryFolder folder;
   const std::string top = "file:" + folder.path();
   storage::write_file(local(), top + "/in/k=é +/one", "first");
   storage::write_file(local(), top + "/in/two", "second");
@@ -107,7 +107,7 @@ TEST(Har, ReadsWhatItWroteAndNoticesDamage) {
 
 /// A session of its own on a shared home.
 struct Client {
-  explicit Client(const test::TemporaryFolder& home)
+  explicit Client(const storage::TemporaryFolder& home)
       : warehouse(home.path(), settings, cancelled) {}
 
   catalog::TablePtr table(const std::string& name) {
@@ -153,7 +153,7 @@ struct Client {
 
 class SharedHome : public testing::Test {
  protected:
-  test::TemporaryFolder home;
+  storage::TemporaryFolder home;
   Client first{home};
   Client second{home};
   Client third{home};

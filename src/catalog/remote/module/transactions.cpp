@@ -69,8 +69,7 @@ class ReadTransaction final : public HiveReadTransaction {
     if (!found || found->tables.empty()) {
       unsupported(
           "{} is a transactional table in a Hive metastore that has no write ids for it. Skep "
-          "reads "
-          "such tables from Hive 3 on",
+          "reads such tables from Hive 3 on",
           table.qualified_name());
     }
     const idl::TableValidWriteIds& valid = found->tables.front();

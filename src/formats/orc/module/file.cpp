@@ -97,15 +97,6 @@ std::vector<Field> file_columns(const storage::InputFile& file) {
   return {root.fields().begin(), root.fields().end()};
 }
 
-Properties file_metadata(const storage::InputFile& file) {
-  const auto footer = open_footer(file);
-  Properties metadata;
-  for (const std::string& key : footer->getMetadataKeys()) {
-    metadata[key] = footer->getMetadataValue(key);
-  }
-  return metadata;
-}
-
 }  // namespace
 
 std::unique_ptr<orc::Reader> open_footer(const storage::InputFile& file) {
@@ -165,7 +156,6 @@ std::unique_ptr<orc::Type> to_orc_type(const Type& type) {
   }
 }
 
-extern "C" const EntryPoints skep_orc_module{open_reader, create_writer, row_count, file_columns,
-                                             file_metadata};
+extern "C" const EntryPoints skep_orc_module{open_reader, create_writer, row_count, file_columns};
 
 }  // namespace skep::formats::orc_module
