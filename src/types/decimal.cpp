@@ -137,11 +137,6 @@ bool DecimalOperation::add(Int128 left, Int128 right, Int128& out) const {
   return narrow(sum, a > b ? left < 0 : right < 0, common - scale, precision, out);
 }
 
-bool DecimalOperation::multiply(Int128 left, Int128 right, Int128& out) const {
-  return narrow(UInt256::product(magnitude(left), magnitude(right)), (left < 0) != (right < 0),
-                left_scale + right_scale - scale, precision, out);
-}
-
 bool DecimalOperation::divide(Int128 left, Int128 right, Int128& out) const {
   if (right == 0) return false;
   const bool negative = (left < 0) != (right < 0);

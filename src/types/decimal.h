@@ -67,7 +67,6 @@ struct DecimalOperation {
 
   /// Exact, then rounded. Division and remainder are also false for a zero divisor.
   bool add(Int128 left, Int128 right, Int128& out) const;
-  bool multiply(Int128 left, Int128 right, Int128& out) const;
   bool divide(Int128 left, Int128 right, Int128& out) const;
   bool remainder(Int128 left, Int128 right, Int128& out) const;
 };

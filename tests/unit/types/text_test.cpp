@@ -153,12 +153,6 @@ class Natural {
     return *this;
   }
 
-  Natural operator*(const Natural& other) const {
-    Natural product(0, 0);
-    for (size_t i = 0; i < digits_.size(); ++i) product.add(other, digits_[i], i);
-    return product;
-  }
-
   bool operator<(const Natural& other) const {
     if (digits_.size() != other.digits_.size()) return digits_.size() < other.digits_.size();
     return std::ranges::lexicographical_compare(std::views::reverse(digits_),
@@ -208,9 +202,6 @@ TEST_F(Seeded, DecimalArithmeticIsExactThenRounded) {
       EXPECT_TRUE(!fits || result == expected) << exact;
     };
     const bool opposite = (a < 0) != (b < 0);
-    check(&DecimalOperation::multiply, opposite, (Natural(a, 0) * Natural(b, 0)).text(),
-          a_scale + b_scale);
-
     const int scale = std::max(a_scale, b_scale);
     Natural x(a, scale - a_scale);
     const Natural y(b, scale - b_scale);
