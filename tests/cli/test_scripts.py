@@ -143,6 +143,22 @@ class ScriptTest(SkepTest):
         self.rows("CREATE TABLE t AS SELECT pos FROM (SELECT posexplode(split(space(76), ' '))) p")
         self.assertRegex("\n".join(self.rows("EXPLAIN ANALYZE SELECT sum(pos) FROM t")), r"\b77\b")
 
+    def test_a_table_that_needs_repair_is_named(self):
+        def warnings(statements):
+            return self.skep("-S", "-e", statements).stderr
+
+        create = (
+            f"CREATE EXTERNAL TABLE t (a INT) PARTITIONED BY (d INT) LOCATION '{self.folder}/t'"
+        )
+        self.assertEqual(warnings(f"{create}; SELECT * FROM t"), "")
+        self.write("t/d=1/rows", "5\n")
+        for statement in (
+            "SELECT * FROM t, t u WHERE t.d = 1",
+            "CREATE TABLE c AS SELECT a FROM t",
+        ):
+            self.assertEqual(warnings(statement).count("run MSCK REPAIR TABLE default.t"), 1)
+        self.assertEqual(warnings("MSCK REPAIR TABLE t; SELECT * FROM t WHERE d = 2"), "")
+
     def test_dfs_listings(self):
         os.utime(self.write("d/a", "x" * 2048), (0, 86400))
         self.write("d/sub/b", "123")

@@ -1,6 +1,7 @@
 #include "driver/write/row_writer.h"
 
 #include "common/error.h"
+#include "driver/repair_hint.h"
 #include "formats/acid/event_writer.h"
 #include "formats/acid/row_id.h"
 #include "plan/trees.h"
@@ -50,12 +51,16 @@ RowWriter::RowWriter(Delivery& delivery)
       context_(session_.run_context(snapshot_)) {}
 
 plan::PlanPtr RowWriter::spool(const plan::PlanPtr& plan) {
+  warn_of_unrepaired_tables(session_, *plan);
   list_scanned_files(snapshot_, *plan);
   return session_.cluster().spool(plan, context_);
 }
 
 void RowWriter::seal(std::span<const plan::Write> writes) {
-  for (const plan::Write& write : writes) list_scanned_files(snapshot_, *write.plan);
+  for (const plan::Write& write : writes) {
+    warn_of_unrepaired_tables(session_, *write.plan);
+    list_scanned_files(snapshot_, *write.plan);
+  }
   // Tasks cannot follow a file that a commit moves, so for them commits must go on waiting.
   const auto in_tasks = [&](const plan::Write& write) {
     return cluster::Cluster::takes(*write.plan, context_);
