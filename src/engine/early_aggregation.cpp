@@ -70,6 +70,7 @@ class Splitter {
                                        column);
     }
     for (ExpressionPtr& whole : aggregation_.expressions) {
+      if (whole->Cast<BoundCall>().IsDistinct()) continue;  // Its arguments are among the keys.
       const duck::ColumnBinding state(partial->aggregate_index, partial->expressions.size());
       partial->expressions.push_back(split_call(whole, state));
     }
@@ -225,10 +226,43 @@ bool aggregate_before_joins(duck::Binder& binder, duck::LogicalAggregate& aggreg
   return true;
 }
 
+/// DISTINCT calls that all have the same arguments become plain ones over a grouping by those.
+bool group_by_distinct_arguments(duck::Binder& binder, duck::LogicalAggregate& aggregation) {
+  std::vector<BoundCall*> distinct;
+  for (const ExpressionPtr& expression : aggregation.expressions) {
+    auto& call = expression->Cast<BoundCall>();
+    if (!call.IsDistinct()) {
+      if (!can_split(expression)) return false;
+      continue;
+    }
+    distinct.push_back(&call);
+    const AggregateCall own = aggregate_call_of(call);
+    if (call.filter || call.order_bys || call.IsVolatile() || (own && own->order_sensitive) ||
+        !duck::Expression::ListEquals(call.children, distinct[0]->children)) {
+      return false;
+    }
+  }
+  const double rows = rows_of(*aggregation.children[0]);
+  if (distinct.empty() || aggregation.grouping_sets.size() > 1 || rows < kLeastRows) return false;
+
+  std::vector<ExpressionPtr> keys;
+  std::ranges::move(aggregation.groups, std::back_inserter(keys));
+  std::ranges::move(distinct[0]->children, std::back_inserter(keys));
+  keys = Splitter(binder, aggregation).split(aggregation.children[0], std::move(keys), rows / 2);
+  const size_t key_count = aggregation.groups.size();
+  for (size_t i = 0; i < key_count; ++i) aggregation.groups[i] = std::move(keys[i]);
+  for (BoundCall* call : distinct) {
+    call->aggr_type = duck::AggregateType::NON_DISTINCT;
+    for (size_t i = key_count; i < keys.size(); ++i) call->children[i - key_count] = keys[i]->Copy();
+  }
+  return true;
+}
+
 }  // namespace
 
 void aggregate_early(duck::Binder& binder, duck::LogicalAggregate& aggregation,
                      const Estimate& joined) {
+  if (group_by_distinct_arguments(binder, aggregation)) return;
   if (aggregation.groups.empty() || !std::ranges::all_of(aggregation.expressions, can_split))
     return;
   if (aggregate_before_joins(binder, aggregation, joined)) return;

@@ -9,6 +9,7 @@
 #include <duckdb/planner/expression_iterator.hpp>
 
 #include "engine/execution.h"
+#include "engine/group/group_by.h"
 #include "engine/join_filters.h"
 #include "engine/join_order.h"
 
@@ -107,12 +108,18 @@ void drop_endless_limits(OperatorPtr& op) {
     op = std::move(op->children[0]);
 }
 
+void choose_operators(OperatorPtr& op) {
+  for (OperatorPtr& child : op->children) choose_operators(child);
+  choose_group_by(op);
+}
+
 void after_duckdb(duck::OptimizerExtensionInput& input, OperatorPtr& plan) {
   plan_join_filters(input.context, *plan);
   drop_endless_limits(plan);
   if (!has_deep_expression(*plan)) {
     duck::CommonSubExpressionOptimizer(input.optimizer.binder).VisitOperator(*plan);
   }
+  choose_operators(plan);
   Execution::of(input.context).forget_error();
 }
 

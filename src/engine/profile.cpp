@@ -2,6 +2,7 @@
 
 #include <duckdb/main/query_profiler.hpp>
 
+#include "engine/own_operator.h"
 #include "engine/source.h"
 
 namespace skep::engine {
@@ -54,7 +55,7 @@ OperatorProfile convert(duck::ProfilingNode& node) {
   auto labels =
       info.GetMetricValue<duck::InsertionOrderPreservingMap<std::string>>(MetricType::EXTRA_INFO);
   OperatorProfile profile{
-      .name = operator_name(kind),
+      .name = kind == Kind::EXTENSION ? labels[kOperatorLabel] : operator_name(kind),
       .detail =
           labels.contains(kSourceLabel) ? labels[kSourceLabel] : to_lower(labels["Join Type"]),
       .rows = info.GetMetricValue<uint64_t>(MetricType::OPERATOR_CARDINALITY),

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "engine/duckdb.h"
+
+namespace skep::engine {
+
+/// One group: its keys, then the states of its calls.
+using GroupRow = std::byte*;
+
+/// Where a group's row has each key and state, and the work on many rows' states.
+class GroupLayout {
+ public:
+  struct Key {
+    size_t offset = 0;
+    size_t size = 0;
+    size_t null_offset = 0;  // Of a byte that is set for NULL. The value is then all zeros.
+  };
+  using Call = duck::unique_ptr<duck::BoundAggregateExpression>;
+
+  /// Keys must be equal exactly when their bytes are, and states must own no memory.
+  static bool can_hold(const duck::LogicalType& key);
+  static bool can_hold(const duck::BoundAggregateExpression& call);
+
+  /// An input chunk has the keys, then each call's arguments and filter.
+  GroupLayout(duck::vector<duck::LogicalType> key_types, std::vector<Call> calls);
+
+  const duck::vector<duck::LogicalType>& key_types() const { return key_types_; }
+  std::span<const Key> keys() const { return keys_; }
+  /// Strings come first, two words each.
+  size_t string_keys() const { return string_keys_; }
+  size_t key_words() const { return key_words_; }
+  std::span<const std::byte> new_states() const { return new_states_; }
+  size_t row_bytes() const { return key_words_ * sizeof(uint64_t) + new_states_.size(); }
+
+  void update(duck::DataChunk& input, std::span<const GroupRow> rows) const;
+  void combine(std::span<const GroupRow> sources, std::span<const GroupRow> targets) const;
+  /// Fills the first vectors of `out`. Long strings point into the rows' table.
+  void read_keys(std::span<const GroupRow> rows, duck::DataChunk& out) const;
+  /// Fills the vectors after the keys.
+  void read_results(std::span<const GroupRow> rows, duck::DataChunk& out) const;
+
+ private:
+  duck::vector<duck::LogicalType> key_types_;
+  std::vector<Key> keys_;
+  size_t string_keys_ = 0;
+  size_t key_words_ = 0;
+  std::vector<Call> calls_;
+  std::vector<size_t> state_offsets_;
+  std::vector<std::byte> new_states_;
+};
+
+/// Calls `body` with a key's size as a constant.
+template <class Body>
+void with_key_size(size_t size, Body&& body) {
+  const auto attempt = [&](auto constant) { return size == constant && (body(constant), true); };
+  [&]<size_t... Sizes>(std::index_sequence<Sizes...>) {
+    (attempt(std::integral_constant<size_t, Sizes>{}) || ...);
+  }(std::index_sequence<1, 2, 4, 8, 16>{});
+}
+
+}  // namespace skep::engine

@@ -1,0 +1,278 @@
+#include "engine/group/group_table.h"
+
+#include <boost/container_hash/hash.hpp>
+
+namespace skep::engine {
+namespace {
+
+constexpr size_t kAny = SIZE_MAX;
+constexpr unsigned kCachedSlotBits = 15;
+constexpr size_t kLargestMemo = size_t{1} << 17;
+/// A memo up to this size pays even if its dictionaries last for one batch.
+constexpr size_t kCheapMemo = kBatchRows / 2;
+
+uint64_t mix(uint64_t hash, uint64_t word) {
+  const UInt128 product = UInt128{hash ^ word} * 0x9E37'79B9'7F4A'7C15;
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+}
+
+/// Of the two words of a Bytes.
+bool is_long(const uint64_t* text) { return static_cast<uint32_t>(text[0]) > Bytes::kInlineSize; }
+std::string_view long_text(const uint64_t* text) {
+  return {std::bit_cast<const char*>(text[1]), static_cast<uint32_t>(text[0])};
+}
+
+[[gnu::always_inline]] inline uint32_t hash_keys(const uint64_t* keys, size_t strings, size_t words,
+                                                 uint64_t hash) {
+  for (size_t i = 0; i < 2 * strings; i += 2) {
+    hash = mix(mix(hash, keys[i]),
+               is_long(keys + i) ? boost::hash_value(long_text(keys + i)) : keys[i + 1]);
+  }
+  for (size_t i = 2 * strings; i < words; ++i) hash = mix(hash, keys[i]);
+  return static_cast<uint32_t>(mix(hash, 0) >> 32);
+}
+
+[[gnu::always_inline]] inline bool equal_keys(const uint64_t* a, const uint64_t* b, size_t strings,
+                                              size_t words) {
+  uint64_t differs = 0;
+  for (size_t i = 2 * strings; i < words; ++i) differs |= a[i] ^ b[i];
+  if (differs) return false;
+  for (size_t i = 0; i < 2 * strings; i += 2) {
+    if (a[i] != b[i]) return false;
+    if (a[i + 1] != b[i + 1] && (!is_long(a + i) || long_text(a + i) != long_text(b + i))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+const uint64_t* words_of(const std::byte* row) { return reinterpret_cast<const uint64_t*>(row); }
+
+}  // namespace
+
+GroupTable::GroupTable(const GroupLayout& layout, duck::Allocator& allocator, uint64_t seed)
+    : layout_(layout),
+      allocator_(allocator),
+      seed_(mix(seed, 1)),
+      row_bytes_(layout.row_bytes()) {}
+
+size_t GroupTable::bytes() const {
+  return blocks_.size() * kBatchRows * row_bytes_ + string_bytes_ + 3 * slot_memory_.GetSize();
+}
+
+bool GroupTable::same_keys(const std::byte* a, const std::byte* b) const {
+  return equal_keys(words_of(a), words_of(b), layout_.string_keys(), layout_.key_words());
+}
+
+void GroupTable::entries_in(size_t part, unsigned bits, std::vector<Entry>& out) const {
+  if (size_ == 0) return;
+  const size_t all = size_t{1} << slot_bits_;
+  const size_t own = all >> bits;
+  // Groups that found their place taken lie after it, up to the next free slot.
+  for (size_t i = 0; i < all; ++i) {
+    const Entry entry = slots_[(part * own + i) & (all - 1)];
+    if (entry.number == 0 && i >= own) break;
+    if (entry.number != 0 && uint64_t{entry.hash} >> (32 - bits) == part) out.push_back(entry);
+  }
+}
+
+std::span<const GroupRow> GroupTable::find_or_add(duck::DataChunk& input) {
+  if (!find_by_memo(input)) find_by_hash(input, nullptr, input.size(), found_.data());
+  return {found_.data(), input.size()};
+}
+
+bool GroupTable::find_by_memo(duck::DataChunk& input) {
+  const size_t rows = input.size();
+  std::string dictionaries;
+  std::vector<std::pair<const duck::sel_t*, uint32_t>> digits;  // Indexes, and their weight.
+  size_t size = 1;
+  for (size_t i = 0; i < layout_.keys().size(); ++i) {
+    duck::Vector& key = input.data[i];
+    if (key.GetVectorType() == duck::VectorType::CONSTANT_VECTOR) {
+      const duck::Value value = key.GetValue(0);
+      dictionaries += value.IsNull() ? "null" : fmt::format("{:?}", value.ToString());
+      continue;
+    }
+    if (key.GetVectorType() != duck::VectorType::DICTIONARY_VECTOR) return false;
+    const duck::optional_idx entries = duck::DictionaryVector::DictionarySize(key);
+    const std::string& id = duck::DictionaryVector::DictionaryId(key);
+    const duck::sel_t* indexes = duck::DictionaryVector::SelVector(key).data();
+    if (!entries.IsValid() || id.empty() || !indexes) return false;
+    // Columns from one side of a join have the same indexes.
+    const auto twin = std::ranges::find_if(digits, [&](const auto& digit) {
+      return std::equal(indexes, indexes + rows, digit.first);
+    });
+    dictionaries += fmt::format("{} {} ", id, twin - digits.begin());
+    if (twin != digits.end()) continue;
+    digits.emplace_back(indexes, size);
+    size *= entries.GetIndex();
+    if (size > kLargestMemo) return false;
+  }
+  if (dictionaries != memo_.dictionaries) {
+    memo_.dictionaries = std::move(dictionaries);
+    memo_.rows.clear();
+    if (size > kCheapMemo) return false;
+  }
+  memo_.rows.resize(size);
+
+  std::array<uint32_t, kBatchRows> codes;
+  std::fill_n(codes.begin(), rows, 0);
+  for (const auto [indexes, weight] : digits) {
+    for (size_t row = 0; row < rows; ++row) codes[row] += indexes[row] * weight;
+  }
+  std::array<duck::sel_t, kBatchRows> firsts;  // The first row of each code that is new.
+  size_t count = 0;
+  GroupRow* known = memo_.rows.data();
+  std::byte awaited{};
+  for (size_t row = 0; row < rows; ++row) {
+    found_[row] = known[codes[row]];
+    if (found_[row]) continue;
+    known[codes[row]] = &awaited;
+    firsts[count++] = row;
+  }
+  if (count == 0) return true;
+  find_by_hash(input, firsts.data(), count, found_.data());
+  for (size_t i = 0; i < count; ++i) known[codes[firsts[i]]] = found_[i];
+  for (size_t row = 0; row < rows; ++row) found_[row] = known[codes[row]];
+  return true;
+}
+
+void GroupTable::pack_keys(duck::DataChunk& input, const duck::sel_t* picked, size_t count) {
+  const size_t stride = layout_.key_words() * sizeof(uint64_t);
+  packed_.assign(count * layout_.key_words(), 0);
+  auto* const out = reinterpret_cast<std::byte*>(packed_.data());
+  for (size_t i = 0; const GroupLayout::Key key : layout_.keys()) {
+    duck::UnifiedVectorFormat format;
+    input.data[i++].ToUnifiedFormat(input.size(), format);
+    const duck::sel_t* slots = format.sel->data();
+    const duck::const_data_ptr_t values = format.data;
+    with_key_size(key.size, [&](auto size) {
+      std::byte* at = out + key.offset;
+      if (!picked && !slots && format.validity.AllValid()) {
+        for (size_t row = 0; row < count; ++row, at += stride) {
+          std::memcpy(at, values + row * size, size);
+        }
+        return;
+      }
+      const uint64_t* validity = format.validity.GetData();
+      for (size_t n = 0; n < count; ++n, at += stride) {
+        const size_t row = picked ? picked[n] : n;
+        const size_t slot = slots ? slots[row] : row;
+        if (!validity || (validity[slot / 64] >> (slot % 64)) & 1) {
+          std::memcpy(at, values + slot * size, size);
+        } else {
+          at[key.null_offset - key.offset] = std::byte{1};
+        }
+      }
+    });
+  }
+}
+
+void GroupTable::find_by_hash(duck::DataChunk& input, const duck::sel_t* picked, size_t count,
+                              GroupRow* out) {
+  pack_keys(input, picked, count);
+  reserve(size_ + count);
+  const std::pair shape(layout_.string_keys(), layout_.key_words());
+  const auto attempt = [&]<size_t Strings, size_t Words>() {
+    return shape == std::pair(Strings, Words) && (probe<Strings, Words>(count, out), true);
+  };
+  const bool done = attempt.operator()<0, 1>() || attempt.operator()<0, 2>() ||
+                    attempt.operator()<0, 3>() || attempt.operator()<1, 3>() ||
+                    attempt.operator()<1, 4>() || attempt.operator()<2, 5>();
+  if (!done) probe<kAny, kAny>(count, out);
+}
+
+template <size_t Strings, size_t Words>
+void GroupTable::probe(size_t count, GroupRow* out) {
+  const size_t strings = Strings == kAny ? layout_.string_keys() : Strings;
+  const size_t words = Words == kAny ? layout_.key_words() : Words;
+  const uint64_t* const packed = packed_.data();
+  Entry* const slots = slots_;
+  const unsigned shift = 32 - slot_bits_;
+  const size_t mask = (size_t{1} << slot_bits_) - 1;
+
+  std::array<uint32_t, kBatchRows> hashes;
+  for (size_t i = 0; i < count; ++i) hashes[i] = hash_keys(packed + i * words, strings, words, seed_);
+
+  constexpr size_t kAhead = 16;
+  const size_t fetched = slot_bits_ > kCachedSlotBits ? std::max(count, 2 * kAhead) - 2 * kAhead : 0;
+  for (size_t i = 0; i < count; ++i) {
+    if (i < fetched) {
+      __builtin_prefetch(slots + (hashes[i + 2 * kAhead] >> shift));
+      const Entry next = slots[hashes[i + kAhead] >> shift];
+      if (next.hash == hashes[i + kAhead] && next.number) __builtin_prefetch(row(next.number));
+    }
+    const uint64_t* keys = packed + i * words;
+    for (size_t at = hashes[i] >> shift;; at = (at + 1) & mask) {
+      const Entry entry = slots[at];
+      if (entry.number == 0) {
+        out[i] = add(keys);
+        slots[at] = {hashes[i], static_cast<uint32_t>(size_)};
+        break;
+      }
+      if (entry.hash != hashes[i]) continue;
+      out[i] = row(entry.number);
+      if (equal_keys(keys, words_of(out[i]), strings, words)) break;
+    }
+  }
+}
+
+GroupRow GroupTable::add(const uint64_t* keys) {
+  if (size_ % kBatchRows == 0) {
+    block_memory_.push_back(allocator_.Allocate(kBatchRows * row_bytes_));
+    blocks_.push_back(reinterpret_cast<GroupRow>(block_memory_.back().get()));
+  }
+  GroupRow added = row(++size_);
+  auto* words = reinterpret_cast<uint64_t*>(added);
+  const size_t key_words = layout_.key_words();
+  const std::span<const std::byte> states = layout_.new_states();
+  std::memcpy(words, keys, key_words * sizeof(uint64_t));
+  std::ranges::copy(states, added + key_words * sizeof(uint64_t));
+
+  for (uint64_t* text = words; text < words + 2 * layout_.string_keys(); text += 2) {
+    if (!is_long(text)) continue;
+    const std::string_view value = long_text(text);
+    if (value.size() > free_text_.size()) {
+      const size_t size = std::max(value.size(), std::clamp<size_t>(string_bytes_, 4096, 1 << 18));
+      free_text_ = {reinterpret_cast<char*>(string_memory_.emplace_back(allocator_.Allocate(size)).get()), size};
+      string_bytes_ += size;
+    }
+    text[1] = std::bit_cast<uint64_t>(free_text_.data());
+    free_text_ = free_text_.subspan(value.copy(free_text_.data(), value.size()));
+  }
+  return added;
+}
+
+void GroupTable::reserve(size_t groups) {
+  // A table that fits the caches is kept emptier, which saves mispredicted branches.
+  const auto holds = [&](unsigned bits) {
+    return groups << (bits <= kCachedSlotBits ? 2 : 1) <= size_t{1} << bits;
+  };
+  if (slots_ && holds(slot_bits_)) return;
+  unsigned bits = kMostPartBits;
+  while (!holds(bits)) ++bits;
+
+  const size_t count = size_t{1} << bits;
+  duck::AllocatedData memory = allocator_.Allocate(count * sizeof(Entry));
+  auto* slots = reinterpret_cast<Entry*>(memory.get());
+  std::memset(static_cast<void*>(slots), 0, memory.GetSize());
+  std::array<Entry, kBatchRows> moving;
+  const size_t old_count = slots_ ? size_t{1} << slot_bits_ : 0;
+  for (size_t first = 0; first < old_count; first += moving.size()) {
+    size_t used = 0;  // Gathered without a branch, since half of the slots are free.
+    for (size_t i = first; i < std::min(first + moving.size(), old_count); ++i) {
+      moving[used] = slots_[i];
+      used += slots_[i].number != 0;
+    }
+    for (const Entry entry : std::span(moving).first(used)) {
+      size_t at = entry.hash >> (32 - bits);
+      while (slots[at].number != 0) at = (at + 1) & (count - 1);
+      slots[at] = entry;
+    }
+  }
+  slot_memory_ = std::move(memory);
+  slots_ = slots;
+  slot_bits_ = bits;
+}
+
+}  // namespace skep::engine
