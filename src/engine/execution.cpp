@@ -138,6 +138,13 @@ void Execution::run(const plan::Plan& plan, Consumer& consumer) {
 void Execution::execute(const plan::Plan& plan, duck::QueryResultOutputType output) {
   const auto pending = connection_->PendingQuery(Lowering(*this).statement(plan), output);
   if (pending->HasError()) raise(pending->GetErrorObject());
+  // Execute alone would spin while other threads finish, and keep them from a busy machine's cores.
+  using Step = duck::PendingExecutionResult;
+  for (Step step = Step::RESULT_NOT_READY; step == Step::RESULT_NOT_READY || step == Step::NO_TASKS_AVAILABLE;) {
+    step = pending->ExecuteTask();
+    if (step == Step::NO_TASKS_AVAILABLE) std::this_thread::yield();
+  }
+  if (pending->HasError()) raise(pending->GetErrorObject());
   result_ = pending->Execute();
   if (result_->HasError()) raise(result_->GetErrorObject());
 }

@@ -76,6 +76,9 @@ class Execution {
   /// For errors that were ignored, as when the optimizer tries a call ahead of its guards.
   void forget_error() { error_ = nullptr; }
 
+  /// Set before the run if its rows go into files.
+  bool writes_files = false;
+
  private:
   void execute(const plan::Plan& plan, duck::QueryResultOutputType output);
   void succeed();

@@ -107,6 +107,12 @@ class SharedListKernel final : public functions::ScalarKernel {
   plan::ExprPtr list_;
 };
 
+/// The argument of `explode`, whose elements need no copy to become rows; else `rows` itself.
+plan::ExprPtr exploded_list(const plan::ExprPtr& rows) {
+  const auto* call = rows->as<plan::Call>();
+  return call && call->function->name == "explode" ? rows->arguments[0] : rows;
+}
+
 bool is_long_constant(const plan::Expr& list) {
   const auto* constant = list.as<plan::Constant>();
   return constant && !constant->value.is_null() && constant->value.items().size() > kBatchRows;
@@ -477,12 +483,14 @@ Lowering::Query Lowering::generate(const plan::Generate& node, const plan::Plan&
     return select_output(source(make_final_rows(plan, execution_), plan), plan);
   }
   const std::string element = fmt::format("element{}", aliases_++);
-  const bool is_long = is_long_constant(*node.rows);
-  Expression rows = is_long ? call(long_constant(node.rows), {}) : expression(*node.rows);
+  const plan::ExprPtr list = exploded_list(node.rows);
+  const bool is_bare = list != node.rows && list->type.is(TypeKind::Array);
+  const bool is_long = is_long_constant(*list);
+  Expression rows = is_long ? call(long_constant(list), {}) : expression(*list);
   if (node.outer && !is_long) {
     Expressions arguments;
     arguments.push_back(std::move(rows));
-    rows = call(never_empty(node.rows->type), std::move(arguments));
+    rows = call(never_empty(list->type), std::move(arguments));
   }
   Select unnested = select_from(*plan.inputs[0]);
   add_output(*unnested, function("unnest", std::move(rows)), element);
@@ -492,10 +500,9 @@ Lowering::Query Lowering::generate(const plan::Generate& node, const plan::Plan&
   for (size_t i = 0; i < plan.output.size(); ++i) {
     const plan::ColumnId id = plan.output[i].id;
     if (i < passed) unnested->select_list.push_back(column(id));
-    add_output(*select,
-               i < passed ? column(id)
-                          : field(duck::make_uniq<duck::ColumnRefExpression>(element), i - passed),
-               column_name(id));
+    Expression value = i < passed ? column(id) : duck::make_uniq<duck::ColumnRefExpression>(element);
+    if (i >= passed && !is_bare) value = field(std::move(value), i - passed);
+    add_output(*select, std::move(value), column_name(id));
   }
   select->from_table = nest(std::move(unnested));
   return select;

@@ -12,6 +12,7 @@
 #include "engine/group/group_by.h"
 #include "engine/join_filters.h"
 #include "engine/join_order.h"
+#include "engine/unnest.h"
 
 namespace skep::engine {
 namespace {
@@ -111,6 +112,7 @@ void drop_endless_limits(OperatorPtr& op) {
 void choose_operators(OperatorPtr& op) {
   for (OperatorPtr& child : op->children) choose_operators(child);
   choose_group_by(op);
+  choose_unnest(op);
 }
 
 void after_duckdb(duck::OptimizerExtensionInput& input, OperatorPtr& plan) {

@@ -299,7 +299,11 @@ std::vector<WrittenFile> write_files(duck::DatabaseInstance& database, const pla
   const Routing routing(plan, target, settings);
   OutputFiles files(target, settings, routing.buckets > 0);
   Sink sink(database, routing, files, 0);
-  Execution(database, context).run(*routing.plan, sink);
+  {
+    Execution execution(database, context);
+    execution.writes_files = true;
+    execution.run(*routing.plan, sink);
+  }
   sink.finish(context.progress);
   return files.take_files();
 }

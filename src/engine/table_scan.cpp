@@ -37,7 +37,7 @@ class TableScan final : public Source {
       : node(*plan.as<plan::Scan>()),
         context(execution.context()),
         files(node, context, execution.threads()),
-        cache(node, files, context, execution.database().config.options.maximum_memory),
+        cache(node, files, context, execution.database().config.options.maximum_memory, execution.writes_files),
         types_(output_types(plan)) {
     context.progress.bytes_to_read += files.bytes();
     execution.on_success([this] { unparsed_.report(*node.table, context.warn); });

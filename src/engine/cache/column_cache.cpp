@@ -184,17 +184,6 @@ class WatchedReader final : public formats::BatchReader {
   bool had_rows_ = false;
 };
 
-void append(const ColumnView& batch, size_t rows, ColumnBuffer& all, size_t first) {
-  all.reserve(first + rows);
-  const Storage storage = batch.type->storage();
-  if (batch.validity || batch.type->is_nested() || storage == Storage::Bytes) {
-    for (size_t row = 0; row < rows; ++row) all.copy(first + row, batch, row);
-  } else {
-    const size_t size = slot_size(storage);
-    std::memcpy(all.slots<char>() + first * size, batch.data, rows * size);
-  }
-}
-
 /// Decodes every row of the request's columns into `split`. False if they may not be kept.
 bool fill(const FileSchema& schema, formats::ReadRequest request, const Progress& progress,
           CachedSplit& split) {
@@ -218,7 +207,8 @@ bool fill(const FileSchema& schema, formats::ReadRequest request, const Progress
     for (size_t i = 0; i < columns.size(); ++i) {
       batches[i]->clear();
       reader->read(columns[i], {nullptr, rows}, *batches[i]);
-      append(batches[i]->view(), rows, *whole[i], total);
+      whole[i]->reserve(total + rows);
+      copy_rows(batches[i]->view(), 0, rows, *whole[i], total, Strings::Copy);
     }
     total += rows;
     if (!clean || total * columns.size() > kMostSplitValues) return false;
@@ -265,8 +255,8 @@ std::chrono::nanoseconds unsettled_for(const storage::FileInfo& file) {
 }  // namespace
 
 ScanCache::ScanCache(const plan::Scan& scan, const TableFiles& files, const RunContext& context,
-                     uint64_t memory_limit)
-    : scan_(scan), context_(context) {
+                     uint64_t memory_limit, bool feeds_write)
+    : scan_(scan), context_(context), feeds_write_(feeds_write) {
   const Settings& settings = context.functions.settings;
   const std::string policy = settings.choice(kPolicy);
   const uint64_t capacity =
@@ -323,7 +313,8 @@ std::unique_ptr<formats::BatchReader> ScanCache::open(const TableFile& file,
 
   std::vector<size_t> missing;
   const bool eager = eager_ || store.count_scans(announcement_, 0) >= kSharingScans;
-  bool fills = !key.empty() && (eager || split.first_statement != now);
+  const bool pays = !feeds_write_ || !file.schema->format->describes_itself();
+  bool fills = !key.empty() && (eager || (pays && split.first_statement != now));
   for (const size_t index : request.columns) {
     const CachedColumn& column = split.columns.try_emplace(index, now).first->second;
     if (column.values) continue;

@@ -10,11 +10,12 @@ namespace skep::engine {
 
 /// One scan's use of the process's cache. A split is kept once a second statement wants columns
 /// that an earlier one read to their end, so a query that runs once pays nothing. It is kept at
-/// once if several scans of one statement are about to read it.
+/// once if several scans of one statement are about to read it. Writes are seldom repeated, so they
+/// keep no columnar file, which is read about as fast as it is packed.
 class ScanCache {
  public:
   ScanCache(const plan::Scan& scan, const TableFiles& files, const RunContext& context,
-            uint64_t memory_limit);
+            uint64_t memory_limit, bool feeds_write);
   ~ScanCache();
   ScanCache(const ScanCache&) = delete;
   ScanCache& operator=(const ScanCache&) = delete;
@@ -34,6 +35,7 @@ class ScanCache {
   const RunContext& context_;
   uint64_t capacity_ = 0;  // 0 if this scan passes the cache by.
   bool eager_ = false;
+  bool feeds_write_;
   std::string announcement_;  // The same for scans of one statement that read the same.
   std::mutex mutex_;
   std::map<const FileSchema*, std::string> readings_;

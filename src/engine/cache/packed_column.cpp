@@ -151,6 +151,7 @@ class PlainColumn final : public PackedColumn {
   void read(size_t batch, size_t rows, Selection selection, ColumnWriter& out) const override {
     const size_t first = batch * kBatchRows;
     if (view_.type->is_nested()) {
+      if (selection.count * 6 >= rows) return copy_rows(view_, first, rows, out, 0, Strings::Share);
       for (size_t i = 0; i < selection.count; ++i) {
         out.copy(selection[i], view_, first + selection[i]);
       }
@@ -184,7 +185,7 @@ class CodedStrings final : public PackedColumn {
     auto column = std::make_shared<CodedStrings>();
     const auto entries = std::make_shared<ColumnBuffer>(*values.type, 16);
     boost::unordered_flat_map<std::optional<std::string_view>, uint16_t,
-                              std::hash<std::optional<std::string_view>>>
+                              boost::hash<std::optional<std::string_view>>>
         codes;
     column->codes_.reserve(rows);
     for (size_t row = 0; row < rows; ++row) {
@@ -219,7 +220,55 @@ class CodedStrings final : public PackedColumn {
   size_t bytes_ = 0;
 };
 
+void copy_lists(const ColumnView& from, size_t first, size_t rows, ColumnWriter& to, size_t to_first,
+                Strings strings) {
+  // Lists that follow each other are copied as one run of elements.
+  size_t begin = 0;
+  size_t end = 0;
+  size_t start = to.add_elements(0);
+  const auto copy_run = [&] {
+    if (end == begin) return;
+    to.add_elements(end - begin);
+    copy_rows(from.children[0], begin, end - begin, to.child(0), start, strings);
+    start += end - begin;
+  };
+  for (size_t row = 0; row < rows; ++row) {
+    const auto list = from.is_null(first + row) ? ListEntry{} : from.get<ListEntry>(first + row);
+    if (list.length > 0 && list.offset != end) {
+      copy_run();
+      begin = end = list.offset;
+    }
+    to.set(to_first + row, ListEntry{start + end - begin, list.length});
+    end += list.length;
+  }
+  copy_run();
+}
+
 }  // namespace
+
+void copy_rows(const ColumnView& from, size_t first, size_t rows, ColumnWriter& to, size_t to_first,
+               Strings strings) {
+  const Storage storage = from.type->storage();
+  if (storage == Storage::List) {
+    copy_lists(from, first, rows, to, to_first, strings);
+  } else if (storage == Storage::Struct) {
+    for (size_t i = 0; i < from.children.size(); ++i) {
+      copy_rows(from.children[i], first, rows, to.child(i), to_first, strings);
+    }
+  } else {
+    const size_t size = slot_size(storage);
+    std::memcpy(to.slots<char>() + to_first * size,
+                static_cast<const char*>(from.data) + first * size, rows * size);
+  }
+  for (size_t row = 0; storage == Storage::Bytes && strings == Strings::Copy && row < rows; ++row) {
+    if (from.is_null(first + row)) continue;
+    const auto text = from.get<std::string_view>(first + row);
+    if (text.size() > Bytes::kInlineSize) to.set(to_first + row, text);
+  }
+  for (size_t row = 0; from.validity && row < rows; ++row) {
+    if (from.is_null(first + row)) to.set_null(to_first + row);
+  }
+}
 
 std::shared_ptr<const PackedColumn> PackedColumn::pack(std::unique_ptr<ColumnBuffer> values,
                                                        size_t rows) {

@@ -23,4 +23,10 @@ class PackedColumn {
                     ColumnWriter& out) const = 0;
 };
 
+enum class Strings : uint8_t { Share, Copy };
+
+/// Copies a run of rows of a column that has no selection.
+void copy_rows(const ColumnView& from, size_t first, size_t rows, ColumnWriter& to, size_t to_first,
+               Strings strings);
+
 }  // namespace skep::engine

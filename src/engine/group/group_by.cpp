@@ -98,17 +98,16 @@ class Emitter final : public duck::LocalSourceState {
     const uint64_t seed = new_seed();
     GroupOverflow further(groups_.layout, duck::BufferManager::GetBufferManager(groups_.client));
     std::unique_ptr<GroupTable> table = groups_.new_table(seed);
-    for (duck::DataChunk& chunk : part->Chunks()) {
+    while (part->move_into(*table)) {
       if (groups_.client.IsInterrupted()) throw duck::InterruptException();
-      further.merge(chunk, *table);
-      if (groups_.is_full(*table)) further.add(*std::exchange(table, groups_.new_table(seed)));
+      if (groups_.is_full(*table)) further.add(std::exchange(table, groups_.new_table(seed)));
     }
     next_ = end_ = 0;
     if (further.empty()) {
       end_ = table->size();
       current_ = std::make_shared<FinishedGroups>(std::move(table), std::vector<uint8_t>(end_));
     } else {
-      further.add(*table);
+      further.add(std::move(table));
       const std::scoped_lock lock(groups_.mutex);
       std::ranges::move(further.take_parts(), std::back_inserter(groups_.parts));
     }
@@ -129,6 +128,7 @@ class GroupBy final : public duck::PhysicalOperator {
       : PhysicalOperator(plan, duck::PhysicalOperatorType::EXTENSION, logical.types,
                          logical.estimated_cardinality),
         layout_(std::move(layout)) {}
+  ~GroupBy() override { sink_state.reset(); }  // It needs the layout to destroy its states.
 
   duck::InsertionOrderPreservingMap<std::string> ParamsToString() const override {
     return profile_labels(*this, "Aggregate");
@@ -150,7 +150,7 @@ class GroupBy final : public duck::PhysicalOperator {
     auto& table = input.local_state.Cast<Gatherer>().table;
     if (!table) table = groups.new_table(groups.seed);
     layout_.update(chunk, table->find_or_add(chunk));
-    if (groups.is_full(*table)) groups.overflow.add(*std::exchange(table, nullptr));
+    if (groups.is_full(*table)) groups.overflow.add(std::move(table));
     return duck::SinkResultType::NEED_MORE_INPUT;
   }
 
@@ -171,7 +171,7 @@ class GroupBy final : public duck::PhysicalOperator {
       merge_groups(client, layout_, groups.tables);
     } else {
       in_parallel(client, groups.tables.size(), [&](size_t i) {
-        groups.overflow.add(*std::exchange(groups.tables[i], nullptr)->table);
+        groups.overflow.add(std::move(groups.tables[i]->table));
       });
       groups.tables.clear();
       groups.parts = groups.overflow.take_parts();

@@ -1,7 +1,5 @@
 #include "engine/group/group_layout.h"
 
-#include <numeric>
-
 #include "engine/calls.h"
 
 namespace skep::engine {
@@ -15,7 +13,7 @@ bool is_string(const duck::LogicalType& type) {
 class Addresses {
  public:
   duck::Vector& of(std::span<const GroupRow> rows, size_t offset) {
-    for (size_t i = 0; i < rows.size(); ++i) addresses_[i] = rows[i] + offset;
+    std::ranges::transform(rows, addresses_.begin(), [=](GroupRow row) { return row + offset; });
     return vector_;
   }
 
@@ -56,9 +54,9 @@ bool GroupLayout::can_hold(const duck::LogicalType& key) {
 bool GroupLayout::can_hold(const duck::BoundAggregateExpression& call) {
   const std::string& name = call.function.name;
   const bool is_extreme = name == "min" || name == "max";
-  return !call.IsDistinct() && !call.order_bys && !call.function.destructor &&
+  return !call.IsDistinct() && !call.order_bys &&
          (name == kAggregateCall || name.starts_with("count") ||
-          (is_extreme && duck::TypeIsConstantSize(call.return_type.InternalType())));
+          (is_extreme && !call.return_type.IsNested()));
 }
 
 GroupLayout::GroupLayout(duck::vector<duck::LogicalType> key_types, std::vector<Call> calls)
@@ -118,6 +116,19 @@ void GroupLayout::combine(std::span<const GroupRow> sources,
     CallInput bound(*calls_[i]);
     calls_[i]->function.combine(from.of(sources, state_offsets_[i]),
                                 to.of(targets, state_offsets_[i]), bound.data, sources.size());
+  }
+}
+
+bool GroupLayout::states_own_memory() const {
+  return std::ranges::any_of(calls_, [](const Call& call) { return call->function.destructor; });
+}
+
+void GroupLayout::destroy(std::span<const GroupRow> rows) const {
+  Addresses states;
+  for (size_t i = 0; i < calls_.size(); ++i) {
+    const auto destructor = calls_[i]->function.destructor;
+    CallInput bound(*calls_[i]);
+    if (destructor) destructor(states.of(rows, state_offsets_[i]), bound.data, rows.size());
   }
 }
 

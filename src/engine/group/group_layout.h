@@ -17,7 +17,7 @@ class GroupLayout {
   };
   using Call = duck::unique_ptr<duck::BoundAggregateExpression>;
 
-  /// Keys must be equal exactly when their bytes are, and states must own no memory.
+  /// Keys must be equal exactly when their bytes are, and states must survive a memcpy.
   static bool can_hold(const duck::LogicalType& key);
   static bool can_hold(const duck::BoundAggregateExpression& call);
 
@@ -30,10 +30,12 @@ class GroupLayout {
   size_t string_keys() const { return string_keys_; }
   size_t key_words() const { return key_words_; }
   std::span<const std::byte> new_states() const { return new_states_; }
+  bool states_own_memory() const;
   size_t row_bytes() const { return key_words_ * sizeof(uint64_t) + new_states_.size(); }
 
   void update(duck::DataChunk& input, std::span<const GroupRow> rows) const;
   void combine(std::span<const GroupRow> sources, std::span<const GroupRow> targets) const;
+  void destroy(std::span<const GroupRow> rows) const;
   /// Fills the first vectors of `out`. Long strings point into the rows' table.
   void read_keys(std::span<const GroupRow> rows, duck::DataChunk& out) const;
   /// Fills the vectors after the keys.

@@ -7,55 +7,85 @@ constexpr int kLeastPartBits = 3;
 /// A part's last block may have to be read back for each table that adds to it.
 constexpr size_t kLeastBytesForPart = size_t{2} << 20;
 
+duck::vector<duck::LogicalType> stored_types(const GroupLayout& layout) {
+  duck::vector<duck::LogicalType> types = layout.key_types();
+  types.emplace_back(duck::LogicalType::BLOB);
+  return types;
+}
+
 }  // namespace
 
-void GroupOverflow::add(const GroupTable& table) {
-  duck::vector<duck::LogicalType> types = layout_.key_types();
-  types.emplace_back(duck::LogicalType::BLOB);
+GroupPart::GroupPart(const GroupLayout& layout, duck::BufferManager& buffers)
+    : layout_(layout), groups_(buffers, stored_types(layout)) {}
+
+GroupPart::~GroupPart() {
+  if (!layout_.states_own_memory()) return;
+  try {
+    for (auto rows = read(); !rows.empty(); rows = read()) layout_.destroy(rows);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the query has failed already.
+  }
+}
+
+void GroupPart::append(std::span<const GroupRow> rows) {
+  duck::DataChunk chunk;
+  chunk.Initialize(duck::Allocator::DefaultAllocator(), groups_.Types());
+  layout_.read_keys(rows, chunk);
+  const size_t size = layout_.new_states().size();
+  auto* states = duck::FlatVector::GetData<duck::string_t>(chunk.data.back());
+  for (GroupRow row : rows) {
+    *states++ = {reinterpret_cast<const char*>(row + layout_.row_bytes() - size),
+                 static_cast<uint32_t>(size)};
+  }
+  const std::scoped_lock lock(mutex_);
+  groups_.Append(chunk);
+}
+
+std::span<const GroupRow> GroupPart::read() {
+  if (!scan_) {
+    groups_.InitializeScan(scan_.emplace());
+    groups_.InitializeScanChunk(chunk_);
+  }
+  groups_.Scan(*scan_, chunk_);
+  const size_t width = layout_.row_bytes();
+  memory_.resize(chunk_.size() * width);
+  rows_.resize(chunk_.size());
+  const auto* states = duck::FlatVector::GetData<duck::string_t>(chunk_.data.back());
+  for (size_t i = 0; i < rows_.size(); ++i) {
+    rows_[i] = memory_.data() + i * width;
+    std::memcpy(rows_[i] + width - states[i].GetSize(), states[i].GetData(), states[i].GetSize());
+  }
+  return rows_;
+}
+
+bool GroupPart::move_into(GroupTable& table) {
+  const std::span<const GroupRow> rows = read();
+  if (rows.empty()) return false;
+  layout_.combine(rows, table.find_or_add(chunk_));
+  layout_.destroy(rows);
+  return true;
+}
+
+void GroupOverflow::add(std::unique_ptr<GroupTable> table) {
   std::call_once(started_, [&] {
-    bits_ = std::clamp<int>(std::bit_width(table.bytes() / kLeastBytesForPart), kLeastPartBits,
+    bits_ = std::clamp<int>(std::bit_width(table->bytes() / kLeastBytesForPart), kLeastPartBits,
                             GroupTable::kMostPartBits);
-    locks_.resize(size_t{1} << bits_);
-    while (parts_.size() < locks_.size()) {
-      parts_.push_back(std::make_unique<duck::ColumnDataCollection>(buffers_, types));
+    while (parts_.size() < size_t{1} << bits_) {
+      parts_.push_back(std::make_unique<GroupPart>(layout_, buffers_));
     }
   });
 
-  const size_t key_bytes = layout_.key_words() * sizeof(uint64_t);
-  duck::DataChunk chunk;
-  chunk.Initialize(duck::Allocator::DefaultAllocator(), types);
+  table->disown_states();
   std::vector<GroupTable::Entry> entries;
   std::vector<GroupRow> rows;
   for (size_t part = 0; part < parts_.size(); ++part) {
     entries.clear();
-    table.entries_in(part, bits_, entries);
+    table->entries_in(part, bits_, entries);
     for (size_t first = 0; first < entries.size(); first += kBatchRows) {
       rows.resize(std::min(kBatchRows, entries.size() - first));
-      for (size_t i = 0; i < rows.size(); ++i) rows[i] = table.row(entries[first + i].number);
-      chunk.Reset();
-      layout_.read_keys(rows, chunk);
-      auto* states = duck::FlatVector::GetData<duck::string_t>(chunk.data.back());
-      for (size_t i = 0; i < rows.size(); ++i) {
-        states[i] = {reinterpret_cast<const char*>(rows[i] + key_bytes),
-                     static_cast<uint32_t>(layout_.new_states().size())};
-      }
-      const std::scoped_lock lock(locks_[part]);
-      parts_[part]->Append(chunk);
+      for (size_t i = 0; i < rows.size(); ++i) rows[i] = table->row(entries[first + i].number);
+      parts_[part]->append(rows);
     }
   }
-}
-
-void GroupOverflow::merge(duck::DataChunk& chunk, GroupTable& table) const {
-  // Rows with only their states, which must be aligned.
-  std::vector<std::byte> memory(chunk.size() * layout_.row_bytes());
-  std::vector<GroupRow> sources(chunk.size());
-  const auto* states = duck::FlatVector::GetData<duck::string_t>(chunk.data.back());
-  for (size_t i = 0; i < sources.size(); ++i) {
-    sources[i] = memory.data() + i * layout_.row_bytes();
-    std::memcpy(sources[i] + layout_.key_words() * sizeof(uint64_t), states[i].GetData(),
-                states[i].GetSize());
-  }
-  layout_.combine(sources, table.find_or_add(chunk));
 }
 
 }  // namespace skep::engine

@@ -7,12 +7,13 @@ namespace {
 
 constexpr size_t kAny = SIZE_MAX;
 constexpr unsigned kCachedSlotBits = 15;
+constexpr size_t kSampledRows = 48;
 constexpr size_t kLargestMemo = size_t{1} << 17;
 /// A memo up to this size pays even if its dictionaries last for one batch.
 constexpr size_t kCheapMemo = kBatchRows / 2;
 
-uint64_t mix(uint64_t hash, uint64_t word) {
-  const UInt128 product = UInt128{hash ^ word} * 0x9E37'79B9'7F4A'7C15;
+uint64_t mix(uint64_t a, uint64_t b) {
+  const UInt128 product = UInt128{a} * (b ^ 0x9E37'79B9'7F4A'7C15);
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
 
@@ -23,12 +24,13 @@ std::string_view long_text(const uint64_t* text) {
 }
 
 [[gnu::always_inline]] inline uint32_t hash_keys(const uint64_t* keys, size_t strings, size_t words,
-                                                 uint64_t hash) {
-  for (size_t i = 0; i < 2 * strings; i += 2) {
-    hash = mix(mix(hash, keys[i]),
-               is_long(keys + i) ? boost::hash_value(long_text(keys + i)) : keys[i + 1]);
+                                                 uint64_t seed) {
+  uint64_t hash = seed;
+  for (size_t i = 0; i < words; i += 2) {
+    uint64_t second = i + 1 < words ? keys[i + 1] : 0;
+    if (i < 2 * strings && is_long(keys + i)) second = boost::hash_value(long_text(keys + i));
+    hash = mix(hash ^ keys[i], second ^ seed);
   }
-  for (size_t i = 2 * strings; i < words; ++i) hash = mix(hash, keys[i]);
   return static_cast<uint32_t>(mix(hash, 0) >> 32);
 }
 
@@ -53,8 +55,17 @@ const uint64_t* words_of(const std::byte* row) { return reinterpret_cast<const u
 GroupTable::GroupTable(const GroupLayout& layout, duck::Allocator& allocator, uint64_t seed)
     : layout_(layout),
       allocator_(allocator),
-      seed_(mix(seed, 1)),
+      seed_(mix(mix(seed, 0), 1)),
       row_bytes_(layout.row_bytes()) {}
+
+GroupTable::~GroupTable() {
+  if (!owns_states_ || !layout_.states_own_memory()) return;
+  for (size_t first = 0; first < size_; first += kBatchRows) {
+    const size_t count = std::min(kBatchRows, size_ - first);
+    for (size_t i = 0; i < count; ++i) found_[i] = row(first + i + 1);
+    layout_.destroy({found_.data(), count});
+  }
+}
 
 size_t GroupTable::bytes() const {
   return blocks_.size() * kBatchRows * row_bytes_ + string_bytes_ + 3 * slot_memory_.GetSize();
@@ -68,12 +79,17 @@ void GroupTable::entries_in(size_t part, unsigned bits, std::vector<Entry>& out)
   if (size_ == 0) return;
   const size_t all = size_t{1} << slot_bits_;
   const size_t own = all >> bits;
+  const size_t first = part * own;
   // Groups that found their place taken lie after it, up to the next free slot.
-  for (size_t i = 0; i < all; ++i) {
-    const Entry entry = slots_[(part * own + i) & (all - 1)];
-    if (entry.number == 0 && i >= own) break;
-    if (entry.number != 0 && uint64_t{entry.hash} >> (32 - bits) == part) out.push_back(entry);
+  size_t end = first + own;
+  while (end < first + all && slots_[end & (all - 1)].number != 0) ++end;
+  size_t count = out.size();
+  out.resize(count + end - first);
+  for (size_t at = first; at < end; ++at) {
+    const Entry entry = out[count] = slots_[at & (all - 1)];
+    count += static_cast<size_t>(entry.number != 0) & (uint64_t{entry.hash} >> (32 - bits) == part);
   }
+  out.resize(count);
 }
 
 std::span<const GroupRow> GroupTable::find_or_add(duck::DataChunk& input) {
@@ -171,21 +187,45 @@ void GroupTable::pack_keys(duck::DataChunk& input, const duck::sel_t* picked, si
 void GroupTable::find_by_hash(duck::DataChunk& input, const duck::sel_t* picked, size_t count,
                               GroupRow* out) {
   pack_keys(input, picked, count);
-  reserve(size_ + count);
   const std::pair shape(layout_.string_keys(), layout_.key_words());
   const auto attempt = [&]<size_t Strings, size_t Words>() {
-    return shape == std::pair(Strings, Words) && (probe<Strings, Words>(count, out), true);
+    return shape == std::pair(Strings, Words) && (find_packed<Strings, Words>(count, out), true);
   };
   const bool done = attempt.operator()<0, 1>() || attempt.operator()<0, 2>() ||
                     attempt.operator()<0, 3>() || attempt.operator()<1, 3>() ||
                     attempt.operator()<1, 4>() || attempt.operator()<2, 5>();
-  if (!done) probe<kAny, kAny>(count, out);
+  if (!done) find_packed<kAny, kAny>(count, out);
+}
+
+template <size_t Strings, size_t Words>
+void GroupTable::find_packed(size_t count, GroupRow* out) {
+  const size_t words = Words == kAny ? layout_.key_words() : Words;
+  uint64_t* const packed = packed_.data();
+  const auto differs = [&](size_t row) {
+    uint64_t bits = 0;
+    for (size_t i = row * words; i < (row + 1) * words; ++i) bits |= packed[i] ^ packed[i - words];
+    return bits != 0;
+  };
+  size_t repeats = 0;
+  for (size_t row = 1; row < std::min(count, kSampledRows); ++row) repeats += !differs(row);
+  if (repeats < kSampledRows / 3) return probe<Strings, Words>(count, out);
+
+  // Sorted or clustered keys come in runs, and each run is looked up once.
+  std::array<uint16_t, kBatchRows> run_of;
+  run_of[0] = 0;
+  for (size_t row = 1, run = 0; row < count; ++row) run_of[row] = run += differs(row);
+  for (size_t row = 1; row < count; ++row) {
+    std::memmove(packed + run_of[row] * words, packed + row * words, words * sizeof(uint64_t));
+  }
+  probe<Strings, Words>(run_of[count - 1] + 1, out);
+  for (size_t row = count; row-- > 0;) out[row] = out[run_of[row]];
 }
 
 template <size_t Strings, size_t Words>
 void GroupTable::probe(size_t count, GroupRow* out) {
   const size_t strings = Strings == kAny ? layout_.string_keys() : Strings;
   const size_t words = Words == kAny ? layout_.key_words() : Words;
+  reserve(size_ + count);
   const uint64_t* const packed = packed_.data();
   Entry* const slots = slots_;
   const unsigned shift = 32 - slot_bits_;
@@ -206,7 +246,7 @@ void GroupTable::probe(size_t count, GroupRow* out) {
     for (size_t at = hashes[i] >> shift;; at = (at + 1) & mask) {
       const Entry entry = slots[at];
       if (entry.number == 0) {
-        out[i] = add(keys);
+        out[i] = add(keys, strings, words);
         slots[at] = {hashes[i], static_cast<uint32_t>(size_)};
         break;
       }
@@ -217,30 +257,41 @@ void GroupTable::probe(size_t count, GroupRow* out) {
   }
 }
 
-GroupRow GroupTable::add(const uint64_t* keys) {
-  if (size_ % kBatchRows == 0) {
-    block_memory_.push_back(allocator_.Allocate(kBatchRows * row_bytes_));
-    blocks_.push_back(reinterpret_cast<GroupRow>(block_memory_.back().get()));
-  }
+[[gnu::always_inline]] inline GroupRow GroupTable::add(const uint64_t* keys, size_t strings,
+                                                       size_t words) {
+  if (size_ % kBatchRows == 0) add_block();
   GroupRow added = row(++size_);
-  auto* words = reinterpret_cast<uint64_t*>(added);
-  const size_t key_words = layout_.key_words();
-  const std::span<const std::byte> states = layout_.new_states();
-  std::memcpy(words, keys, key_words * sizeof(uint64_t));
-  std::ranges::copy(states, added + key_words * sizeof(uint64_t));
-
-  for (uint64_t* text = words; text < words + 2 * layout_.string_keys(); text += 2) {
-    if (!is_long(text)) continue;
-    const std::string_view value = long_text(text);
-    if (value.size() > free_text_.size()) {
-      const size_t size = std::max(value.size(), std::clamp<size_t>(string_bytes_, 4096, 1 << 18));
-      free_text_ = {reinterpret_cast<char*>(string_memory_.emplace_back(allocator_.Allocate(size)).get()), size};
-      string_bytes_ += size;
-    }
-    text[1] = std::bit_cast<uint64_t>(free_text_.data());
-    free_text_ = free_text_.subspan(value.copy(free_text_.data(), value.size()));
+  auto* own = reinterpret_cast<uint64_t*>(added);
+  std::memcpy(own, keys, words * sizeof(uint64_t));
+  for (size_t i = 0; i < 2 * strings; i += 2) {
+    if (is_long(own + i)) own[i + 1] = std::bit_cast<uint64_t>(keep(long_text(own + i)));
   }
   return added;
+}
+
+/// Its rows start with new states.
+void GroupTable::add_block() {
+  block_memory_.push_back(allocator_.Allocate(kBatchRows * row_bytes_));
+  GroupRow block = blocks_.emplace_back(reinterpret_cast<GroupRow>(block_memory_.back().get()));
+  const std::span<const std::byte> states = layout_.new_states();
+  if (states.empty()) return;
+  std::memset(block, 0, row_bytes_);
+  std::ranges::copy(states, block + row_bytes_ - states.size());
+  for (size_t done = row_bytes_; done < kBatchRows * row_bytes_; done *= 2) {
+    std::memcpy(block + done, block, done);
+  }
+}
+
+const char* GroupTable::keep(std::string_view text) {
+  if (text.size() > free_text_.size()) {
+    const size_t size = std::max(text.size(), std::clamp<size_t>(string_bytes_, 4096, 1 << 18));
+    string_memory_.push_back(allocator_.Allocate(size));
+    free_text_ = {reinterpret_cast<char*>(string_memory_.back().get()), size};
+    string_bytes_ += size;
+  }
+  char* copy = free_text_.data();
+  free_text_ = free_text_.subspan(text.copy(copy, text.size()));
+  return copy;
 }
 
 void GroupTable::reserve(size_t groups) {

@@ -19,6 +19,12 @@ class GroupTable {
 
   /// Tables with one seed hash alike. The layout and the allocator must outlive the table.
   GroupTable(const GroupLayout& layout, duck::Allocator& allocator, uint64_t seed);
+  ~GroupTable();
+  GroupTable(const GroupTable&) = delete;
+  GroupTable& operator=(const GroupTable&) = delete;
+
+  /// Whoever copies the states must then destroy them.
+  void disown_states() { owns_states_ = false; }
 
   /// The group of each row of `input`, whose first vectors are the keys. Valid until the next call.
   std::span<const GroupRow> find_or_add(duck::DataChunk& input);
@@ -46,14 +52,19 @@ class GroupTable {
   void find_by_hash(duck::DataChunk& input, const duck::sel_t* picked, size_t count, GroupRow* out);
   void pack_keys(duck::DataChunk& input, const duck::sel_t* picked, size_t count);
   template <size_t Strings, size_t Words>
+  void find_packed(size_t count, GroupRow* out);
+  template <size_t Strings, size_t Words>
   void probe(size_t count, GroupRow* out);
-  GroupRow add(const uint64_t* keys);
+  GroupRow add(const uint64_t* keys, size_t strings, size_t words);
+  void add_block();
+  const char* keep(std::string_view text);
   void reserve(size_t groups);
 
   const GroupLayout& layout_;
   duck::Allocator& allocator_;
   uint64_t seed_;
   size_t row_bytes_;
+  bool owns_states_ = true;
 
   duck::AllocatedData slot_memory_;
   Entry* slots_ = nullptr;

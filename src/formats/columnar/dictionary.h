@@ -18,16 +18,12 @@ class Dictionary {
     if (2 * size() >= slots_.size()) [[unlikely]] {
       grow();
     }
-    uint32_t& slot = find(key);
+    const Entry entry = entry_of(key);
+    uint32_t& slot = find(key, entry);
     if (slot == kEmpty) [[unlikely]] {
       slot = static_cast<uint32_t>(size());
-      if constexpr (kIsText) {
-        entries_.push_back(
-            {static_cast<uint32_t>(text_.size()), static_cast<uint32_t>(key.size())});
-        text_.append(key);
-      } else {
-        entries_.push_back(key);
-      }
+      entries_.push_back(entry);
+      if constexpr (kIsText) text_.append(key);
     }
     return slot;
   }
@@ -48,10 +44,14 @@ class Dictionary {
   }
 
  private:
+  /// A string of up to 16 bytes is known by its size and its two ends, which may overlap.
   struct Extent {
-    uint32_t offset;
-    uint32_t size;
+    uint32_t offset = 0;
+    uint32_t size = 0;
+    uint64_t head = 0;
+    uint64_t tail = 0;
   };
+  static constexpr size_t kEndsSize = 16;
   static constexpr bool kIsText = std::is_same_v<Key, std::string_view>;
   static constexpr uint32_t kEmpty = ~uint32_t{0};
   static constexpr uint64_t kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
@@ -62,16 +62,44 @@ class Dictionary {
     return static_cast<uint64_t>(product >> 64) ^ static_cast<uint64_t>(product);
   }
 
-  static uint64_t hash(Key key) {
+  Entry entry_of(Key key) const {
     if constexpr (kIsText) {
-      uint64_t bits = key.size();
-      if (key.size() < 8) {
-        for (const char byte : key) bits = bits << 8 | static_cast<uint8_t>(byte);
-        return mix(bits);
+      const size_t size = key.size();
+      const char* text = key.data();
+      Extent entry{static_cast<uint32_t>(text_.size()), static_cast<uint32_t>(size)};
+      if (size >= 8) {
+        entry.head = load<uint64_t>(text);
+        entry.tail = load<uint64_t>(text + size - 8);
+      } else if (size >= 4) {
+        entry.head = load<uint32_t>(text);
+        entry.tail = load<uint32_t>(text + size - 4);
+      } else if (size > 0) {
+        entry.head = load<uint8_t>(text) | load<uint8_t>(text + size / 2) << 8;
+        entry.tail = load<uint8_t>(text + size - 1);
       }
-      for (size_t at = 0; at + 8 < key.size(); at += 8)
+      return entry;
+    } else {
+      return key;
+    }
+  }
+
+  bool is_same(uint32_t number, Key key, const Entry& entry) const {
+    const Entry& known = entries_[number];
+    if constexpr (kIsText) {
+      return ((known.size ^ entry.size) | (known.head ^ entry.head) | (known.tail ^ entry.tail)) == 0 &&
+             (entry.size <= kEndsSize || (*this)[number] == key);
+    } else {
+      return known == entry;
+    }
+  }
+
+  static uint64_t hash(Key key, [[maybe_unused]] const Entry& entry) {
+    if constexpr (kIsText) {
+      uint64_t bits = mix(entry.head + entry.size);
+      for (size_t at = 8; at + 8 < key.size(); at += 8) {
         bits = mix(bits ^ load<uint64_t>(key.data() + at));
-      return mix(bits ^ load<uint64_t>(key.data() + key.size() - 8));
+      }
+      return mix(bits ^ entry.tail);
     } else if constexpr (sizeof(Key) > 8) {
       return mix(mix(static_cast<uint64_t>(key >> 64)) ^ static_cast<uint64_t>(key));
     } else {
@@ -80,17 +108,19 @@ class Dictionary {
   }
 
   // The top bits of this product keep a range of numbers free of collisions.
-  uint32_t& find(Key key) {
-    for (size_t at = hash(key) * kGoldenRatio >> shift_;; ++at) {
+  uint32_t& find(Key key, const Entry& entry) {
+    for (size_t at = hash(key, entry) * kGoldenRatio >> shift_;; ++at) {
       uint32_t& slot = slots_[at & (slots_.size() - 1)];
-      if (slot == kEmpty || (*this)[slot] == key) return slot;
+      if (slot == kEmpty || is_same(slot, key, entry)) return slot;
     }
   }
 
   void grow() {
     slots_.assign(std::max<size_t>(512, 2 * slots_.size()), kEmpty);
     shift_ = 64 - std::countr_zero(slots_.size());
-    for (uint32_t number = 0; number < size(); ++number) find((*this)[number]) = number;
+    for (uint32_t number = 0; number < size(); ++number) {
+ find((*this)[number], entries_[number]) = number;
+}
   }
 
   ByteBuffer text_;

@@ -86,10 +86,15 @@ class ValueWriter final : public TypedChunkWriter<Key> {
   // Booleans get a byte each here, and are packed when their page ends.
   void store(std::span<const Key> values, ByteBuffer& out) const {
     if constexpr (kIsText) {
+      size_t bytes = values.size() * sizeof(uint32_t);
+      for (const std::string_view text : values) bytes += text.size();
+      char* at = out.prepare(bytes);
       for (const std::string_view text : values) {
-        put_little_endian(out, static_cast<uint32_t>(text.size()));
-        out.append(text);
+        const auto size = static_cast<uint32_t>(text.size());
+        std::memcpy(at, &size, sizeof size);
+        at += sizeof size + text.copy(at + sizeof size, size);
       }
+      out.commit_to(at);
     } else {
       const size_t width = std::max(1, leaf_.width);
       const bool is_big_endian = leaf_.physical == Physical::FixedBytes;
@@ -145,8 +150,12 @@ class ValueWriter final : public TypedChunkWriter<Key> {
       for (const Key value : values) hashes_.push_back(bloom_hash(bare_bytes(value)));
     }
     if constexpr (kIsText) {
-      // Most strings differ from a bound in their first byte.
+      // Most strings differ from a bound in their first bytes.
       widen(values, [](std::string_view a, std::string_view b) {
+        if (a.size() >= 8 && b.size() >= 8) {
+          const auto head = [](auto text) { return reverse_bytes(load<uint64_t>(text.data())); };
+          return head(a) != head(b) ? head(a) < head(b) : a < b;
+        }
         if (a.empty() || b.empty() || a[0] == b[0]) return a < b;
         return static_cast<uint8_t>(a[0]) < static_cast<uint8_t>(b[0]);
       });

@@ -35,6 +35,23 @@ Value without_repeated_keys(const Value& pairs, const Type& /*from*/, const Type
   return Value::of_items(std::move(entries));
 }
 
+// For innermost lists where each level is an element, so that none is NULL or empty. A list starts
+// at each repetition up to `outer`.
+void set_full_lists(std::span<const uint32_t> repetitions, uint32_t outer, size_t first_element,
+                    std::span<ListEntry> lists) {
+  std::vector<size_t> starts(repetitions.size() + 1);
+  size_t count = 0;
+  for (size_t i = 0; i < repetitions.size(); ++i) {
+    starts[count] = i;
+    count += repetitions[i] <= outer;
+  }
+  starts[count] = repetitions.size();
+  if (count != lists.size() || starts[0] != 0) fail_levels();
+  for (size_t i = 0; i < count; ++i) {
+    lists[i] = {first_element + starts[i], starts[i + 1] - starts[i]};
+  }
+}
+
 }  // namespace
 
 ColumnReader::ColumnReader(const storage::InputFile& file, const RowGroup& group,
@@ -79,14 +96,17 @@ void ColumnReader::assemble(const ColumnPlan& plan, Scope scope, ColumnWriter& o
   LeafReader& leaf = first_leaf(plan);
   const auto repetitions = leaf.repetitions();
   const auto definitions = leaf.definitions();
-  std::vector<uint8_t> present(definitions.size());
-  size_t rows = 0;
-  for (size_t i = 0; i < definitions.size(); ++i) {
-    present[rows] = definitions[i] >= plan.source->definition;
-    rows += repetitions[i] <= scope.repetition && definitions[i] >= scope.definition;
+  std::vector<uint8_t> present;  // Left empty where each level is a row with a value.
+  size_t rows = definitions.size();
+  if (leaf.values() < rows || scope.repetition < leaf.max_repetition()) {
+    present.resize(std::exchange(rows, 0));
+    for (size_t i = 0; i < definitions.size(); ++i) {
+      present[rows] = definitions[i] >= plan.source->definition;
+      rows += repetitions[i] <= scope.repetition && definitions[i] >= scope.definition;
+    }
+    present.resize(rows);
   }
   if (rows != count) fail_levels();
-  present.resize(count);
 
   if (plan.decoder) {
     return fill_leaf(plan, out, first, count,
@@ -95,7 +115,7 @@ void ColumnReader::assemble(const ColumnPlan& plan, Scope scope, ColumnWriter& o
   for (size_t i = 0; i < plan.children.size(); ++i) {
     assemble(plan.children[i], scope, out.child(i), first, count);
   }
-  for (size_t row = 0; row < count; ++row) {
+  for (size_t row = 0; row < present.size(); ++row) {
     if (!present[row]) out.set_null(first + row);
   }
 }
@@ -107,6 +127,11 @@ void ColumnReader::assemble_list(const ColumnPlan& plan, Scope scope, ColumnWrit
   const auto definitions = leaf.definitions();
   const Scope inner{plan.source->repetition, plan.source->definition + 1};
   const size_t start = out.add_elements(0);
+  if (leaf.values() == definitions.size() && inner.repetition == leaf.max_repetition()) {
+    set_full_lists(repetitions, scope.repetition, start, {out.slots<ListEntry>() + first, count});
+    out.add_elements(repetitions.size());
+    return assemble(plan.children[0], inner, out.child(0), start, repetitions.size());
+  }
   size_t end = start;
   size_t rows = 0;
   ListEntry* entry = nullptr;  // Null outside a list.

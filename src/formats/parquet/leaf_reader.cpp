@@ -75,7 +75,10 @@ void LeafReader::read_dictionary(const Page& page) {
 size_t LeafReader::read_definitions(size_t first, size_t count) {
   const uint32_t max = leaf_.max_definition;
   definitions_.resize(first + count, max);
-  if (max == 0) return count;
+  if (max == 0 || (count > 0 && definition_runs_.skip_run_of(max, count))) {
+    std::fill_n(definitions_.begin() + static_cast<ptrdiff_t>(first), count, max);
+    return count;
+  }
   definition_runs_.read(definitions_.data(), first, count);
   uint32_t values = 0;
   for (const uint32_t level : std::span(definitions_).subspan(first)) values += level == max;
@@ -206,6 +209,12 @@ size_t LeafReader::read_repetitions(size_t& rows) {
     repetition_runs_.read(repetitions_ahead_.data(), 0, repetitions_ahead_.size());
   }
   auto end = repetitions_ahead_.begin();
+  // A stretch of no more levels than rows that may start cannot hold a row too many.
+  for (size_t step = 0; (step = std::min<size_t>(rows, repetitions_ahead_.end() - end)) >= 16;) {
+    const auto next = end + static_cast<ptrdiff_t>(step);
+    rows -= std::count(end, next, 0U);
+    end = next;
+  }
   for (; end != repetitions_ahead_.end() && (*end != 0 || rows > 0); ++end) rows -= *end == 0;
   const size_t count = end - repetitions_ahead_.begin();
   repetitions_.insert(repetitions_.end(), repetitions_ahead_.begin(), end);
@@ -234,13 +243,13 @@ void LeafReader::load(size_t rows) {
 }
 
 void LeafReader::place(ColumnWriter& out, size_t first, std::span<const uint8_t> present) {
-  if (static_cast<size_t>(std::ranges::count(present, 1)) != loaded_count_) {
+  if (!present.empty() && static_cast<size_t>(std::ranges::count(present, 1)) != loaded_count_) {
     fail("{}: a column's levels disagree", kCorrupt);
   }
   const size_t size = slot_size(plan_.decoded.storage());
   std::copy_n(loaded_->slots<char>(), loaded_count_ * size, out.slots<char>() + first * size);
   columnar::spread_values(out, first, present, loaded_count_);
-  columnar::reject_values(out, first, present.data(), rejected_);
+  columnar::reject_values(out, first, present.empty() ? nullptr : present.data(), rejected_);
 }
 
 void LeafReader::skip(uint64_t rows) {

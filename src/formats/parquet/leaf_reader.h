@@ -22,7 +22,10 @@ class LeafReader {
   void load(size_t rows);
   std::span<const uint32_t> repetitions() const { return repetitions_; }
   std::span<const uint32_t> definitions() const { return definitions_; }
-  /// Puts the loaded values into those of the rows from `first` that are `present`.
+  size_t values() const { return loaded_count_; }
+  uint32_t max_repetition() const { return leaf_.max_repetition; }
+  /// Puts the loaded values into those of the rows from `first` that are `present`; with no flags,
+  /// into each in turn.
   void place(ColumnWriter& out, size_t first, std::span<const uint8_t> present);
 
   void skip(uint64_t rows);
