@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "engine/select_integers.h"
+
 namespace skep::engine {
 namespace {
 
@@ -68,46 +70,17 @@ bool KeySet::seal() {
   }
   bits_.resize(size / 64 + 1);
   for (const auto& keys : std::exchange(gathered_, {})) {
-    for (const int64_t key : keys) bits_[bit_of(key) / 64] |= uint64_t{1} << (bit_of(key) % 64);
+    for (const int64_t key : keys) {
+      const uint64_t bit = span_ ? test<true>().bit_of(key) : test<false>().bit_of(key);
+      bits_[bit / 64] |= uint64_t{1} << (bit % 64);
+    }
   }
   return true;
 }
 
-/// Keys outside an exact range share the one bit past it, which is never set.
-uint64_t KeySet::bit_of(int64_t key) const {
-  const auto value = static_cast<uint64_t>(key);
-  return span_ ? std::min(value - static_cast<uint64_t>(min_), span_)
-               : (value * 0x9E37'79B9'7F4A'7C15) >> hash_shift_;
-}
-
-template <class T>
-size_t KeySet::filter_as(const ColumnView& keys, const duck::sel_t* rows, size_t count,
-                         duck::sel_t* __restrict kept) const {
-  const uint64_t* bits = bits_.data();
-  const auto holds = [&](T key) { return (bits[bit_of(key) / 64] >> (bit_of(key) % 64)) & 1; };
-  size_t kept_count = 0;
-  if (!rows && !keys.selection && !keys.validity) {
-    for (size_t row = 0; row < count; ++row) {
-      kept[kept_count] = row;
-      kept_count += holds(keys.at_slot<T>(row));
-    }
-    return kept_count;
-  }
-  for (size_t i = 0; i < count; ++i) {
-    const size_t row = rows ? rows[i] : i;
-    kept[kept_count] = row;
-    kept_count += keys.is_null(row) ? 0 : holds(keys.get<T>(row));
-  }
-  return kept_count;
-}
-
-void KeySet::filter(const ColumnView& keys, duck::SelectionVector& selection,
-                    duck::idx_t& count) const {
-  duck::SelectionVector kept(count);
-  count = keys.type->storage() == Storage::Int32
-              ? filter_as<int32_t>(keys, selection.data(), count, kept.data())
-              : filter_as<int64_t>(keys, selection.data(), count, kept.data());
-  selection.Initialize(kept);
+size_t KeySet::filter(const ColumnView& keys, formats::Selection rows, uint32_t* kept) const {
+  return span_ ? select_integers(keys, rows, kept, test<true>())
+               : select_integers(keys, rows, kept, test<false>());
 }
 
 }  // namespace skep::engine

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "engine/calls.h"
+#include "formats/format.h"
 
 namespace skep::engine {
 
@@ -16,19 +17,37 @@ class KeySet {
   /// Ends the gathering. False if there were too many keys to be of use.
   bool seal();
 
-  bool may_hold(int64_t key) const { return (bits_[bit_of(key) / 64] >> (bit_of(key) % 64)) & 1; }
+  bool may_hold(int64_t key) const {
+    return span_ ? test<true>()(key) : test<false>()(key);
+  }
 
   /// Keeps the selected rows whose key may be in the set. Exact if the keys lie close together.
-  void filter(const ColumnView& keys, duck::SelectionVector& selection, duck::idx_t& count) const;
+  size_t filter(const ColumnView& keys, formats::Selection rows, uint32_t* kept) const;
 
  private:
   class Recorder;
 
   void add(std::span<const int64_t> keys);
-  uint64_t bit_of(int64_t key) const;
-  template <class T>
-  size_t filter_as(const ColumnView& keys, const duck::sel_t* rows, size_t count,
-                   duck::sel_t* kept) const;
+
+  /// A copy of what a loop needs, which can stay in registers.
+  template <bool Exact>
+  struct Test {
+    /// Keys outside an exact range share the one bit past it, which is never set.
+    uint64_t bit_of(int64_t key) const {
+      const auto value = static_cast<uint64_t>(key);
+      return Exact ? std::min(value - least, span) : (value * 0x9E37'79B9'7F4A'7C15) >> hash_shift;
+    }
+    bool operator()(int64_t key) const { return (bits[bit_of(key) / 64] >> (bit_of(key) % 64)) & 1; }
+
+    const uint64_t* bits;
+    uint64_t least;
+    uint64_t span;
+    int hash_shift;
+  };
+  template <bool Exact>
+  Test<Exact> test() const {
+    return {bits_.data(), static_cast<uint64_t>(min_), span_, hash_shift_};
+  }
 
   std::mutex mutex_;
   std::vector<std::vector<int64_t>> gathered_;

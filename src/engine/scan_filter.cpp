@@ -1,7 +1,9 @@
 #include "engine/scan_filter.h"
 
 #include "engine/calls.h"
+#include "engine/select_integers.h"
 #include "engine/vectors.h"
+#include "formats/columnar/range_selection.h"
 
 namespace skep::engine {
 namespace {
@@ -75,6 +77,12 @@ void run_filter(const duck::TableFilter& filter, duck::TableFilterState& state,
   duck::ColumnSegment::FilterSelection(selection, vector, format, filter, state, rows, count);
 }
 
+bool has_small_dictionary(const duck::Vector& vector) {
+  if (vector.GetVectorType() != duck::VectorType::DICTIONARY_VECTOR) return false;
+  const duck::optional_idx size = duck::DictionaryVector::DictionarySize(vector);
+  return size.IsValid() && size.GetIndex() <= kLargestJudgedDictionary;
+}
+
 }  // namespace
 
 formats::ColumnFilter bounds_of(const duck::TableFilter& filter, const Type& type) {
@@ -88,6 +96,9 @@ bool within(const formats::ColumnFilter& bounds, const Value& value) {
   return (!bounds.min || value >= *bounds.min) && (!bounds.max || value <= *bounds.max) &&
          (!bounds.values || std::ranges::find(*bounds.values, value) != bounds.values->end());
 }
+
+ScanFilter::ScanFilter(size_t column, const Type& type)
+    : column_(column), type_(&type), kept_(kBatchRows + formats::columnar::kSelectionSlack) {}
 
 void ScanFilter::add(const KeySet& keys) { parts_.push_back({.optional = true, .keys = &keys}); }
 
@@ -110,8 +121,33 @@ void ScanFilter::add(duck::ClientContext& client, const duck::TableFilter& filte
       [[fallthrough]];
     default:
       if (optional && !parts_.empty() && parts_.front().keys) return;
+      if (add_to_range(filter, optional)) return;
       parts_.push_back({&filter, duck::TableFilterState::Initialize(client, filter), optional});
   }
+}
+
+/// All comparisons of an integer with constants become one test.
+bool ScanFilter::add_to_range(const duck::TableFilter& filter, bool optional) {
+  const bool is_narrow = type_->storage() == Storage::Int32;
+  if (filter.filter_type != TableFilterType::CONSTANT_COMPARISON ||
+      (!is_narrow && type_->storage() != Storage::Int64)) {
+    return false;
+  }
+  const formats::ColumnFilter bounds = bounds_of(filter, *type_);
+  if (!bounds.min && !bounds.max) return false;
+  auto part = std::ranges::find_if(
+      parts_, [&](const Part& known) { return known.range && known.optional == optional; });
+  if (part == parts_.end()) {
+    const Int128 most = is_narrow ? INT32_MAX : INT64_MAX;
+    part = parts_.insert(part, {.optional = optional, .range = Range{-most - 1, most}});
+  }
+  const ExpressionType comparison = filter.Cast<duck::ConstantFilter>().comparison_type;
+  const int strict = comparison == ExpressionType::COMPARE_LESSTHAN ||
+                     comparison == ExpressionType::COMPARE_GREATERTHAN;
+  Range& range = *part->range;
+  if (bounds.min) range.least = std::max(range.least, bounds.min->as_int128() + strict);
+  if (bounds.max) range.most = std::min(range.most, bounds.max->as_int128() - strict);
+  return true;
 }
 
 bool ScanFilter::Part::is_worthwhile() const {
@@ -128,9 +164,13 @@ void ScanFilter::apply(duck::Vector& vector, size_t rows, duck::SelectionVector&
   for (Part& part : parts_) {
     if (count == 0 || !part.is_worthwhile()) continue;
     part.rows_in += count;
-    if (part.keys) {
-      part.keys->filter(view_of(vector, *type_, rows), selection, count);
-    } else if (!select_by_dictionary(part, vector, selection, count)) {
+    const formats::Selection before{selection.data(), count};
+    if (part.keys || part.range || (!part.optional && has_small_dictionary(vector))) {
+      count = part.keys    ? part.keys->filter(view_of(vector, *type_, rows), before, kept_.data())
+              : part.range ? select_range(*part.range, view_of(vector, *type_, rows), before)
+                           : select_by_dictionary(part, vector, before);
+      if (count < before.count || before.rows) selection.Initialize(kept_.data());
+    } else {
       select(part, vector, rows, selection, count);
     }
     part.rows_out += count;
@@ -150,12 +190,26 @@ void ScanFilter::select(Part& part, duck::Vector& vector, size_t rows,
   run_filter(*bound, *part.state, vector, rows, selection, count);
 }
 
-bool ScanFilter::select_by_dictionary(Part& part, duck::Vector& vector,
-                                      duck::SelectionVector& selection, duck::idx_t& count) {
-  if (vector.GetVectorType() != duck::VectorType::DICTIONARY_VECTOR || part.optional) return false;
-  const duck::optional_idx size = duck::DictionaryVector::DictionarySize(vector);
-  if (!size.IsValid() || size.GetIndex() > kLargestJudgedDictionary) return false;
+size_t ScanFilter::select_range(Range range, const ColumnView& values, formats::Selection rows) {
+  if (range.least > range.most) return 0;
+  const auto least = static_cast<int64_t>(range.least);
+  const auto most = static_cast<int64_t>(range.most);
+  if (rows.rows || values.selection || values.validity) {
+    const uint64_t span = static_cast<uint64_t>(most) - least;
+    return select_integers(values, rows, kept_.data(), [=](int64_t value) {
+      return static_cast<uint64_t>(value) - least <= span;
+    });
+  }
+  const auto select_all = [&]<class T>(const T* all) {
+    return formats::columnar::select_range(std::span(all, rows.count), static_cast<T>(least),
+                                           static_cast<T>(most), kept_.data());
+  };
+  return type_->storage() == Storage::Int32 ? select_all(static_cast<const int32_t*>(values.data))
+                                            : select_all(static_cast<const int64_t*>(values.data));
+}
 
+size_t ScanFilter::select_by_dictionary(Part& part, duck::Vector& vector, formats::Selection rows) {
+  const duck::optional_idx size = duck::DictionaryVector::DictionarySize(vector);
   if (const std::string& id = duck::DictionaryVector::DictionaryId(vector); id != part.dictionary) {
     duck::SelectionVector entries;
     duck::idx_t passing = size.GetIndex();
@@ -166,20 +220,20 @@ bool ScanFilter::select_by_dictionary(Part& part, duck::Vector& vector,
   }
 
   const duck::sel_t* entry_of = duck::DictionaryVector::SelVector(vector).data();
-  duck::SelectionVector kept(count);
-  size_t kept_count = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const size_t row = selection.get_index(i);
-    kept.set_index(kept_count, row);
-    kept_count += part.passes[entry_of[row]];
+  const uint8_t* passes = part.passes.data();
+  uint32_t* kept = kept_.data();
+  size_t count = 0;
+  for (size_t i = 0; i < rows.count; ++i) {
+    const size_t row = rows[i];
+    const uint8_t passed = passes[entry_of[row]];
+    kept[count] = row;
+    count += passed;
   }
-  selection.Initialize(kept);
-  count = kept_count;
-  return true;
+  return count;
 }
 
 void ScanFilter::record(size_t rows_in, size_t rows_out, std::chrono::nanoseconds time) {
-  constexpr double kMemory = 0.98;  // Old batches fade, so that the order follows the data.
+  constexpr double kMemory = 0.9;  // Old batches fade, so that the order follows the data.
   nanoseconds_ = nanoseconds_ * kMemory + static_cast<double>(time.count());
   dropped_ = dropped_ * kMemory + static_cast<double>(rows_in - rows_out);
 }

@@ -13,7 +13,7 @@ bool within(const formats::ColumnFilter& bounds, const Value& value);
 /// One thread's use of the filter on one column. It learns how much the filter costs and saves.
 class ScanFilter {
  public:
-  ScanFilter(size_t column, const Type& type) : column_(column), type_(&type) {}
+  ScanFilter(size_t column, const Type& type);
 
   /// Key sets come first: they make the bounds that joins add redundant.
   void add(const KeySet& keys);
@@ -24,7 +24,8 @@ class ScanFilter {
   /// False once all that is left is optional and drops too few rows to pay.
   bool is_worthwhile() const;
 
-  /// Keeps those of the `count` rows in `selection` that pass, out of the vector's `rows`.
+  /// Keeps those of the `count` rows in `selection` that pass, out of the vector's `rows`. The
+  /// selection lasts until the next call.
   void apply(duck::Vector& vector, size_t rows, duck::SelectionVector& selection,
              duck::idx_t& count);
 
@@ -33,12 +34,19 @@ class ScanFilter {
   double cost() const { return nanoseconds_ / (dropped_ + 1); }
 
  private:
+  /// Inclusive bounds on an integer.
+  struct Range {
+    Int128 least;
+    Int128 most;
+  };
+
   /// One conjunct.
   struct Part {
     const duck::TableFilter* filter = nullptr;
     duck::unique_ptr<duck::TableFilterState> state;
     bool optional = false;
-    const KeySet* keys = nullptr;  // In place of a filter.
+    const KeySet* keys = nullptr;  // In place of a filter, as is `range`.
+    std::optional<Range> range;
     size_t rows_in = 0;
     size_t rows_out = 0;
     /// The verdict on each entry of the dictionary that was seen last.
@@ -50,12 +58,15 @@ class ScanFilter {
 
   static void select(Part& part, duck::Vector& vector, size_t rows,
                      duck::SelectionVector& selection, duck::idx_t& count);
-  static bool select_by_dictionary(Part& part, duck::Vector& vector,
-                                   duck::SelectionVector& selection, duck::idx_t& count);
+  bool add_to_range(const duck::TableFilter& filter, bool optional);
+  /// These write to `kept_`, and return how many rows they did.
+  size_t select_range(Range range, const ColumnView& values, formats::Selection rows);
+  size_t select_by_dictionary(Part& part, duck::Vector& vector, formats::Selection rows);
 
   size_t column_;
   const Type* type_;
   std::vector<Part> parts_;
+  std::vector<uint32_t> kept_;
   double nanoseconds_ = 0;
   double dropped_ = 0;
 };

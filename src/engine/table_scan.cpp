@@ -1,5 +1,7 @@
 #include "engine/table_scan.h"
 
+#include <duckdb/common/types/vector_cache.hpp>
+
 #include "common/error.h"
 #include "engine/scan_filter.h"
 #include "engine/split_reader.h"
@@ -7,6 +9,11 @@
 namespace skep::engine {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+constexpr size_t kTimedEvery = 8;
+/// If at most one row in so many passes, the rows are copied.
+constexpr size_t kGatheredShare = 16;
 constexpr size_t kFiller = SourceRequest::kFiller;
 
 /// Below this, a second thread costs more than it saves.
@@ -168,12 +175,10 @@ class ScanCursor final : public Source::Cursor {
  public:
   ScanCursor(ScanPass& pass, duck::ClientContext& client)
       : pass_(pass), client_(client), slot_of_(pass.scan.types().size()) {
-    duck::vector<duck::LogicalType> types;
     for (const size_t column : pass.columns) {
-      slot_of_[column] = types.size();
-      types.push_back(to_duck(pass.scan.types()[column]));
+      slot_of_[column] = decoded_.size();
+      decoded_.emplace_back(duck::Allocator::Get(client), to_duck(pass.scan.types()[column]));
     }
-    if (!types.empty()) decoded_.Initialize(client, types);
     for (const auto& [column, keys] : pass.request.key_sets) {
       if (keys->seal()) filter_on(column).add(*keys);
     }
@@ -187,10 +192,8 @@ class ScanCursor final : public Source::Cursor {
     open(split, {});
     std::pair<size_t, size_t> counts;
     for (size_t rows = 0; batches-- > 0 && (rows = reader_->next_batch()) > 0;) {
-      duck::DataChunk none;
-      read_batch(rows, reader_->live_rows().count, none);
       counts.first += rows;
-      counts.second += none.size();
+      counts.second += filter_batch(rows, reader_->live_rows().count);
     }
     return counts;
   }
@@ -198,19 +201,33 @@ class ScanCursor final : public Source::Cursor {
   size_t position() const override { return position_; }
 
   void next(duck::DataChunk& chunk) override {
-    while (chunk.size() == 0) {
+    for (bool full = false; !full;) {
       if (client_.IsInterrupted()) throw duck::InterruptException();
       if (!reader_) {
-        const std::optional<size_t> position = pass_.take_split();
+        // A chunk's rows must all have one position.
+        const std::optional<size_t> position = chunk.size() == 0 ? pass_.take_split() : std::nullopt;
         if (!position) return;
         position_ = *position;
       }
       const Split& split = pass_.scan.files.splits()[position_];
-      reading_file(split.file->info.path, [&] { advance(split, chunk); });
+      reading_file(split.file->info.path, [&] {
+        if (passed_ == 0) advance(split);
+        full = passed_ > 0 && deliver(chunk);
+      });
+      if (!unparsed_.empty()) pass_.scan.add_unparsed(std::exchange(unparsed_, {}));
     }
   }
 
  private:
+  struct Decoded {
+    Decoded(duck::Allocator& allocator, const duck::LogicalType& type)
+        : memory(allocator, type), vector(memory) {}
+
+    duck::VectorCache memory;
+    duck::Vector vector;
+    size_t batch = 0;  // The one that it holds.
+  };
+
   ScanFilter& filter_on(size_t column) {
     const auto found = std::ranges::find(filters_, column, &ScanFilter::column);
     return found != filters_.end() ? *found
@@ -224,7 +241,7 @@ class ScanCursor final : public Source::Cursor {
         position_, scan.context, unparsed_);
   }
 
-  void advance(const Split& split, duck::DataChunk& chunk) {
+  void advance(const Split& split) {
     TableScan& scan = pass_.scan;
     // TABLESAMPLE counts rows before they are filtered, so the reader may skip none.
     if (!reader_)
@@ -232,60 +249,75 @@ class ScanCursor final : public Source::Cursor {
     const size_t rows = reader_->next_batch();
     const size_t live = rows > 0 ? reader_->live_rows().count : 0;
     if (const size_t admitted = pass_.admit(live, split.file->partition); admitted > 0) {
-      read_batch(rows, admitted, chunk);
-      scan.add_unparsed(std::exchange(unparsed_, {}));
+      passed_ = filter_batch(rows, admitted);
     } else {
       reader_.reset();
       scan.context.progress.bytes_read += split.end - split.begin;
     }
   }
 
-  void read_batch(size_t rows, duck::idx_t count, duck::DataChunk& chunk) {
-    decoded_.Reset();
-    is_decoded_.assign(pass_.columns.size(), false);
-    duck::SelectionVector selection;
+  duck::Vector& decode(size_t column, size_t count) {
+    Decoded& decoded = decoded_[slot_of_[column]];
+    if (std::exchange(decoded.batch, batches_) != batches_) {
+      decoded.vector.ResetFromCache(decoded.memory);
+      reader_->read(column, {count == rows_ ? nullptr : selection_.data(), count}, decoded.vector);
+    }
+    return decoded.vector;
+  }
+
+  /// Of a new batch's `rows`, `count` are live. Returns how many pass, and selects them.
+  size_t filter_batch(size_t rows, duck::idx_t count) {
+    rows_ = rows;
+    selection_.Initialize(nullptr);
     if (const formats::Selection live = reader_->live_rows(); live.rows) {
-      selection.Initialize(count);
-      std::copy_n(live.rows, count, selection.data());
+      selection_.Initialize(count);
+      std::copy_n(live.rows, count, selection_.data());
     }
-    const auto decode = [&](size_t column) -> duck::Vector& {
-      const size_t slot = slot_of_[column];
-      if (!is_decoded_[slot]) {
-        reader_->read(column, {count == rows ? nullptr : selection.data(), count},
-                      decoded_.data[slot]);
-        is_decoded_[slot] = true;
-      }
-      return decoded_.data[slot];
-    };
-
-    if (++batches_ % 8 == 0) std::ranges::stable_sort(filters_, {}, &ScanFilter::cost);
+    // Reading the clock costs as much as a cheap filter, so only some batches are timed.
+    const bool timed = ++batches_ <= kTimedEvery || batches_ % kTimedEvery == 0;
+    const auto now = [&] { return timed ? Clock::now() : Clock::time_point(); };
+    if (batches_ % kTimedEvery == 0) std::ranges::stable_sort(filters_, {}, &ScanFilter::cost);
     for (ScanFilter& filter : filters_) {
-      if (!filter.is_worthwhile()) continue;
-      const auto start = std::chrono::steady_clock::now();
+      if (count == 0 || !filter.is_worthwhile()) continue;
+      const auto start = now();
       const size_t before = count;
-      filter.apply(decode(filter.column()), rows, selection, count);
-      filter.record(before, count, std::chrono::steady_clock::now() - start);
-      if (count == 0) return;
+      filter.apply(decode(filter.column(), count), rows, selection_, count);
+      if (timed) filter.record(before, count, now() - start);
     }
+    return count;
+  }
 
+  /// Puts the rows that passed into `chunk`, if they may join those that it has. True if no more
+  /// should. Every operator pays for each chunk, so the few rows of many batches share one.
+  bool deliver(duck::DataChunk& chunk) {
+    const size_t first = chunk.size();
+    const bool gathers = passed_ * kGatheredShare <= rows_ && selection_.IsSet();
+    if (!gathers && first > 0) return true;
+    const size_t count = std::exchange(passed_, 0);
     for (size_t i = 0; i < chunk.ColumnCount(); ++i) {
       const size_t column = pass_.request.output[i];
       if (column == kFiller) {
         chunk.data[i].Reference(duck::Value(chunk.data[i].GetType()));
+      } else if (gathers) {
+        duck::VectorOperations::Copy(decode(column, count), chunk.data[i], selection_, count, 0, first);
       } else {
-        chunk.data[i].Reference(decode(column));
+        chunk.data[i].Reference(decode(column, count));
       }
     }
-    chunk.SetCardinality(count);
-    if (count < rows && selection.IsSet()) chunk.Slice(selection, count);
+    chunk.SetCardinality(first + count);
+    if (gathers) return chunk.size() + kBatchRows / kGatheredShare > kBatchRows;
+    if (count < rows_ && selection_.IsSet()) chunk.Slice(selection_, count);
+    return true;
   }
 
   ScanPass& pass_;
   duck::ClientContext& client_;
   std::vector<ScanFilter> filters_;
   std::vector<size_t> slot_of_;  // For each column of the scan, its vector in `decoded_`.
-  duck::DataChunk decoded_;
-  std::vector<bool> is_decoded_;
+  std::deque<Decoded> decoded_;
+  size_t rows_ = 0;    // Of the reader's batch.
+  size_t passed_ = 0;  // Those in `selection_`, until they are delivered.
+  duck::SelectionVector selection_;
   UnparsedFields unparsed_;
   std::optional<SplitReader> reader_;
   size_t position_ = 0;

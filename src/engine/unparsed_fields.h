@@ -15,6 +15,7 @@ class UnparsedFields {
   /// `position` orders the splits, so that "first" does not depend on the threads.
   void add(size_t column, size_t position, const std::string& file, std::string_view text);
   void merge(const UnparsedFields& other);
+  bool empty() const { return columns_.empty(); }
 
   /// Gives `warn` one line for each column.
   void report(const catalog::Table& table,

@@ -24,6 +24,7 @@ const Setting kCapacity{"skep.cache.size", SettingType::Size, "0",
 /// Of a split as it is stored, and of its decoded columns, which are all in memory while it fills.
 constexpr uint64_t kLargestSplit = uint64_t{32} << 20;
 constexpr size_t kMostSplitValues = size_t{16} << 20;
+constexpr size_t kPrefetchedRows = 64;
 constexpr size_t kEntryOverhead = 256;
 /// Filling takes about as long as this many scans that skip the rows that they do not need.
 constexpr int kSharingScans = 4;
@@ -138,6 +139,7 @@ class CachedReader final : public formats::BatchReader {
     };
     while (next_ * kBatchRows < *split_.rows) {
       batch_ = next_++;
+      prefetched_ = false;
       rows_ = std::min<uint64_t>(kBatchRows, *split_.rows - batch_ * kBatchRows);
       if (std::ranges::all_of(filters_, may_match)) return rows_;
     }
@@ -145,6 +147,10 @@ class CachedReader final : public formats::BatchReader {
   }
 
   void read(size_t column, formats::Selection selection, ColumnWriter& out) override {
+    // Few rows miss the processor's caches in every column, and all can wait at once.
+    if (selection.count <= kPrefetchedRows && !std::exchange(prefetched_, true)) {
+      for (const auto& [index, other] : split_.columns) other.values->prefetch(batch_, selection);
+    }
     split_.columns.at(column).values->read(batch_, rows_, selection, out);
   }
 
@@ -156,6 +162,7 @@ class CachedReader final : public formats::BatchReader {
   size_t next_ = 0;
   size_t batch_ = 0;
   size_t rows_ = 0;
+  bool prefetched_ = false;
 };
 
 /// Reads the file, and says so if it gets to the end of a split that it did not skip whole.

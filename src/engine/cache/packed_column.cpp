@@ -61,6 +61,15 @@ class PackedIntegers final : public PackedColumn {
            (!bounds.max || block.min <= bounds.max->as_int128());
   }
 
+  void prefetch(size_t batch, Selection selection) const override {
+    if (batch + 2 < blocks_.size()) __builtin_prefetch(&blocks_[batch + 2].distances);
+    std::visit(
+        [&](const auto& stored) {
+          for (size_t i = 0; i < selection.count; ++i) __builtin_prefetch(&stored[selection[i]]);
+        },
+        blocks_[batch].distances);
+  }
+
   void read(size_t batch, size_t rows, Selection selection, ColumnWriter& out) const override {
     const Block& block = blocks_[batch];
     const auto base = static_cast<Unsigned>(block.min);
@@ -207,9 +216,10 @@ class CodedStrings final : public PackedColumn {
 
   size_t bytes() const override { return bytes_; }
 
-  void read(size_t batch, size_t rows, Selection, ColumnWriter& out) const override {
-    std::array<uint32_t, kBatchRows> indexes;
-    std::copy_n(&codes_[batch * kBatchRows], rows, indexes.begin());
+  void read(size_t batch, size_t rows, Selection selection, ColumnWriter& out) const override {
+    std::array<uint32_t, kBatchRows> indexes{};
+    for_rows(rows, selection,
+             [&, codes = &codes_[batch * kBatchRows]](size_t row) { indexes[row] = codes[row]; });
     out.set_dictionary(entries_, size_, std::span(indexes).first(rows));
   }
 

@@ -18,6 +18,8 @@ class PackedColumn {
   virtual bool may_match(size_t /*batch*/, const formats::ColumnFilter& /*bounds*/) const {
     return true;
   }
+  /// Starts to fetch the values of a few rows from memory.
+  virtual void prefetch(size_t /*batch*/, formats::Selection /*selection*/) const {}
   /// As BatchReader::read, for a batch of `rows` rows. Strings point into this object.
   virtual void read(size_t batch, size_t rows, formats::Selection selection,
                     ColumnWriter& out) const = 0;

@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "formats/columnar/leaves.h"
+#include "formats/columnar/short_varints.h"
 #include "formats/orc/module/column_reader.h"
 #include "formats/orc/module/file.h"
 #include "types/text.h"
@@ -107,26 +108,15 @@ class DecimalValues final : public ValueDecoder {
     const auto scales = scales_.read(count);
     const std::string_view bytes = digits_->peek(count * kLongestVarint);
     char* slots = out.slots<char>() + first * sizeof(Slot);
-    const auto wanted_scale = static_cast<uint64_t>(scale_);
+    const auto short_size = columnar::read_short_varints(bytes, count, zigzags_);
+    if (short_size && rescale_short(scales, slots)) return digits_->advance(*short_size);
     size_t at = 0;
     for (size_t i = 0; i < count; ++i) {
-      if (at >= bytes.size()) fail("{}: a column's decimals end too early", kCorrupt);
-      const auto word = load<uint64_t>(bytes.data() + at);
-      const uint64_t ends = ~word & 0x8080'8080'8080'8080;
-      const uint64_t zigzag = join_septets(word & (ends ^ (ends - 1)));
-      const uint64_t gap = wanted_scale - static_cast<uint64_t>(scales[i]);
-      Slot value = 0;
-      if (ends != 0 && gap < kFastGaps && zigzag < limits_[gap]) [[likely]] {
-        value = unzigzag(zigzag) * factors_[gap];
-        at += std::countr_zero(ends) / 8 + 1;
-      } else {
-        Int128 wide = 0;
-        const auto [size, fits] = decode_any(bytes.substr(at), scales[i], wide);
-        if (!fits) rejected.push_back(i);
-        value = static_cast<Slot>(wide);
-        at += size;
-      }
-      std::memcpy(slots + i * sizeof value, &value, sizeof value);
+      Int128 value = 0;
+      const auto [size, fits] = decode_any(bytes.substr(at), scales[i], value);
+      if (!fits) rejected.push_back(i);
+      out.set(first + i, static_cast<Slot>(value));
+      at += size;
     }
     digits_->advance(at);
   }
@@ -140,10 +130,28 @@ class DecimalValues final : public ValueDecoder {
   static constexpr int kFastGaps = 16;
   static constexpr size_t kLongestVarint = 19;  // 38 digits.
 
-  static uint64_t join_septets(uint64_t word) {
-    word = (word & 0x007F'007F'007F'007F) | (word & 0x7F00'7F00'7F00'7F00) >> 1;
-    word = (word & 0x0000'3FFF'0000'3FFF) | (word & 0x3FFF'0000'3FFF'0000) >> 2;
-    return (word & 0x0000'0000'0FFF'FFFF) | (word & 0x0FFF'FFFF'0000'0000) >> 4;
+  // False if a value needs more care than a multiplication.
+  bool rescale_short(std::span<const int64_t> scales, char* __restrict slots) const {
+    const uint64_t* zigzags = zigzags_.data();
+    const auto wanted = static_cast<uint64_t>(scale_);
+    const auto store = [slots](size_t i, Slot value) {
+      std::memcpy(slots + i * sizeof value, &value, sizeof value);
+    };
+    // Most writers keep the column's scale. Short varints leave the top bit free to show an excess.
+    uint64_t other_scales = 0;
+    uint64_t excess = 0;
+    for (size_t i = 0; i < scales.size(); ++i) {
+      other_scales |= wanted ^ static_cast<uint64_t>(scales[i]);
+      excess |= limits_[0] - 1 - zigzags[i];
+      store(i, unzigzag(zigzags[i]));
+    }
+    if (other_scales == 0) return excess >> 63 == 0;
+    for (size_t i = 0; i < scales.size(); ++i) {
+      const uint64_t gap = wanted - static_cast<uint64_t>(scales[i]);
+      if (gap >= kFastGaps || zigzags[i] >= limits_[gap]) return false;
+      store(i, unzigzag(zigzags[i]) * factors_[gap]);
+    }
+    return true;
   }
 
   // Returns the bytes used, and whether the value fits the type.
@@ -166,6 +174,7 @@ class DecimalValues final : public ValueDecoder {
 
   std::unique_ptr<Stream> digits_;
   Integers scales_;
+  std::vector<uint64_t> zigzags_;
   int precision_;
   int scale_;
   // By the digits that a value's scale falls short: its factor, and the first that would overflow.
