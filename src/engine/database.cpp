@@ -56,6 +56,26 @@ void make_local_folder(const std::string& path, const Settings& settings) {
   storage::file_system_for(folder, settings)->make_folders(folder);
 }
 
+/// With one thread and the least memory, until a statement's settings say more.
+std::unique_ptr<duck::DuckDB> start_duckdb() {
+  duck::DBConfig config;
+  config.options.load_extensions = false;
+  config.allocator = huge_page_allocator();
+  config.options.maximum_memory = kLeastMemory;
+  config.options.maximum_threads = 1;
+  config.SetOptionByName("autoinstall_known_extensions", false);
+  config.SetOptionByName("autoload_known_extensions", false);
+  // It holds no data that a failed query could damage.
+  config.SetOptionByName("disable_database_invalidation", true);
+
+  auto duckdb = std::make_unique<duck::DuckDB>(nullptr, &config);
+  configure_optimizer(duckdb->instance->config);
+  duck::ExtensionLoader loader(*duckdb->instance, "skep");
+  register_calls(loader);
+  register_source(loader);
+  return duckdb;
+}
+
 }  // namespace
 
 Resources resources_of(const Settings& settings) {
@@ -91,7 +111,14 @@ duck::DatabaseInstance& Database::instance(const RunContext& context) {
   }
 
   const std::scoped_lock lock(mutex_);
-  if (!duckdb_) start(context, wanted);
+  if (!duckdb_) {
+    const std::string& scratch = fixed() ? fixed()->scratch_folder : context.scratch_folder;
+    make_local_folder(scratch, context.functions.settings);
+    duckdb_ = starting_.valid() ? starting_.get() : start_duckdb();
+    std::string& spill = duckdb_->instance->config.options.temporary_directory;
+    spill = fmt::format("{}/spill-{}", scratch, getpid());
+    duckdb_->instance->GetBufferManager().SetTemporaryDirectory(spill);
+  }
   duck::DatabaseInstance& instance = *duckdb_->instance;
   duck::DBConfigOptions& options = instance.config.options;
   if (wanted.memory != options.maximum_memory) {
@@ -106,26 +133,9 @@ duck::DatabaseInstance& Database::instance(const RunContext& context) {
   return instance;
 }
 
-void Database::start(const RunContext& context, const Resources& resources) {
-  duck::DBConfig config;
-  config.options.load_extensions = false;
-  config.allocator = huge_page_allocator();
-  config.options.maximum_memory = resources.memory;
-  config.options.maximum_threads = resources.threads;
-  const std::optional<Fixed>& server = fixed();
-  const std::string& scratch = server ? server->scratch_folder : context.scratch_folder;
-  make_local_folder(scratch, context.functions.settings);
-  config.options.temporary_directory = fmt::format("{}/spill-{}", scratch, getpid());
-  config.SetOptionByName("autoinstall_known_extensions", false);
-  config.SetOptionByName("autoload_known_extensions", false);
-  // It holds no data that a failed query could damage.
-  config.SetOptionByName("disable_database_invalidation", true);
-
-  duckdb_ = std::make_unique<duck::DuckDB>(nullptr, &config);
-  configure_optimizer(duckdb_->instance->config);
-  duck::ExtensionLoader loader(*duckdb_->instance, "skep");
-  register_calls(loader);
-  register_source(loader);
+void Database::warm_up() {
+  const std::scoped_lock lock(mutex_);
+  if (!duckdb_ && !starting_.valid()) starting_ = std::async(std::launch::async, start_duckdb);
 }
 
 }  // namespace skep::engine

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <mutex>
 
 #include "engine/duckdb.h"
@@ -15,11 +16,11 @@ class Database {
  public:
   /// Starts the instance on first use, and gives it its threads and memory limit (see resources.h).
   duck::DatabaseInstance& instance(const RunContext& context);
+  void warm_up();
 
  private:
-  void start(const RunContext& context, const Resources& resources);
-
   std::mutex mutex_;
+  std::future<std::unique_ptr<duck::DuckDB>> starting_;
   std::unique_ptr<duck::DuckDB> duckdb_;
 };
 

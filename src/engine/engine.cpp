@@ -142,6 +142,8 @@ void throw_cancelled() { throw Error(ErrorKind::Cancelled, "The statement was ca
 Engine::Engine() : database_(std::make_unique<Database>()) {}
 Engine::~Engine() = default;
 
+void Engine::warm_up() { database_->warm_up(); }
+
 std::unique_ptr<RowStream> Engine::query(const plan::PlanPtr& plan, const RunContext& context) {
   if (plan->as<plan::Values>()) return std::make_unique<ValuesStream>(plan);
   const Turn turn = take_turn(context.progress);

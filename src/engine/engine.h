@@ -105,6 +105,9 @@ class Engine {
   Engine();
   ~Engine();
 
+  /// Starts on another thread, if it has not yet, since a plan will probably come.
+  void warm_up();
+
   std::unique_ptr<RowStream> query(const plan::PlanPtr& plan, const RunContext& context);
 
   /// Runs to the end. Each thread that has rows calls `new_handler` once, perhaps while another

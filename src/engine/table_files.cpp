@@ -14,13 +14,14 @@ namespace {
 
 const Setting kSplitBytes{"skep.scan.split.bytes", SettingType::Size, "0",
                           "The size of the pieces of a file that threads read. 0 chooses one "
-                          "between 1 MiB and 16 MiB by the size of the table."};
+                          "between 1 MiB and 32 MiB by the size of the table."};
 
 constexpr uint64_t kSmallestSplit = uint64_t{1} << 20;
 constexpr uint64_t kLargestSplit = uint64_t{16} << 20;
 constexpr uint64_t kSplitsPerThread = 16;
 /// Each split of a columnar file decodes the footer, dictionaries and its edges' blocks again.
 constexpr uint64_t kCostlySplitsPerThread = 2;
+constexpr uint64_t kLargestCostlySplit = uint64_t{32} << 20;
 
 bool read_alike(const catalog::StorageDescriptor& a, const catalog::StorageDescriptor& b) {
   const auto same = [](const Field& x, const Field& y) {
@@ -151,8 +152,10 @@ void TableFiles::cut_splits(const plan::Scan& scan, size_t threads) {
   for (const Split& part : wanted_parts) total += part.end - part.begin;
   const uint64_t chosen = context_.functions.settings.bytes(kSplitBytes);
   const auto size_for = [&](const formats::Format& format) {
-    const uint64_t each = format.describes_itself() ? kCostlySplitsPerThread : kSplitsPerThread;
-    return chosen ? chosen : std::clamp(total / (threads * each), kSmallestSplit, kLargestSplit);
+    if (chosen) return chosen;
+    return format.describes_itself()
+               ? std::clamp(total / (threads * kCostlySplitsPerThread), kSmallestSplit, kLargestCostlySplit)
+               : std::clamp(total / (threads * kSplitsPerThread), kSmallestSplit, kLargestSplit);
   };
 
   // As in Hive, a sample by size is made of whole splits.
