@@ -181,7 +181,9 @@ class Cases:
 
     def test_a_live_homes_locks_outlast_their_lease(self):
         self.rows(TWO_FILES)
-        script = self.write("wait.sh", 'while [ -f "$0" ]; do sleep 0.1; done')  # To the test's end.
+        script = self.write(
+            "wait.sh", 'while [ -f "$0" ]; do sleep 0.1; done'
+        )  # To the test's end.
         slow = f"LOCK TABLE t EXCLUSIVE; SELECT 1; SELECT TRANSFORM(1) USING 'sh {script}'"
         self.assertEqual(self.start("home", slow, *SHORT_LEASE).stdout.readline(), "1\n")
         impatient = "SET hive.lock.numretries=0; SET hive.lock.sleep.between.retries=6s;"

@@ -49,12 +49,14 @@ def seaweedfs(bucket):
         command += [f"-{service}={port}" for service, port in ports.items()]
 
         def is_ready(port):
-            """The parts start one by one, and the master learns of the volume server later still."""
+            """The parts start one by one, and the master learns of the volume server last."""
             with contextlib.suppress(OSError):
                 request(port, "GET", "/status")
                 room = request(ports["master.port"], "GET", f"/dir/assign?collection={bucket}")[0]
                 if room.status < 300:
-                    return request(ports["filer.port"], "POST", f"/buckets/{bucket}/")[0].status < 300
+                    return (
+                        request(ports["filer.port"], "POST", f"/buckets/{bucket}/")[0].status < 300
+                    )
             return False
 
         with serving(command, ports["s3.port"], folder / "log", is_ready, cwd=folder):

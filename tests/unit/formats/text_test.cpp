@@ -193,7 +193,7 @@ TEST(Json, ReadsEveryValidLineAndGivesNoMalformedValue) {
                                           "}", ",",      "null", "]", "]",      "}"};
   const Table as_text("a:string", {"jsonfile"});
   const Table as_lists("a:array<array<string>>", {"jsonfile"});
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (int round = 0; round < 3000; ++round) {
     std::vector<std::string> tokens = valid;
     for (size_t edits = random() % 4; edits > 0; --edits) {
