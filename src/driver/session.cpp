@@ -148,8 +148,7 @@ plan::Analyzer& Session::analyzer() {
       engine().warm_up();
       return catalog();
     };
-    analyzer_.emplace(plan::AnalyzerContext{tables,
-                                            function_context(), macros_, guard_.get(),
+    analyzer_.emplace(plan::AnalyzerContext{tables, function_context(), macros_, guard_.get(),
                                             std::bind_front(peek, std::ref(*this)),
                                             std::bind_front(can_answer_from, std::ref(*this))});
   }

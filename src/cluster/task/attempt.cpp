@@ -169,6 +169,7 @@ plan::PlanPtr Attempt::bind_input(const plan::PlanPtr& spool, const InputSpec& i
 bool Attempt::is_in_buckets(const plan::PlanPtr& scan, Routing routing, Interval buckets,
                             engine::RunContext context) {
   std::vector<plan::Column> keys;
+  keys.reserve(routing.bucketed.size());
   for (size_t& position : routing.bucketed) {
     keys.push_back(scan->output.at(std::exchange(position, keys.size())));
   }
