@@ -31,14 +31,12 @@ def parse_arguments(names: list[str]) -> argparse.Namespace:
     add("--skep", type=Path, required=True, help=argparse.SUPPRESS)
     add("--only", default="", metavar="REGEX", help="the queries to run, by name")
     add("--repeats", type=int, help="timed runs of each query (default: 3 in most suites)")
-    add("--without", action="append", default=[], choices=PEERS, help="leave this peer out")
-    add(
-        "--sample",
-        action="append",
-        default=[],
-        choices=PEERS,
-        help="give this peer only every fifth query, and those that no other peer answers",
-    )
+    for option, meaning in (
+        ("--without", "leave this peer out"),
+        ("--sample", "give this peer only every fifth query, and those that no other answers"),
+        ("--warm", "time this peer only in a session, which favours it on first touch"),
+    ):
+        add(option, action="append", default=[], choices=PEERS, help=meaning)
     add("--save", type=Path, metavar="FILE", help="add each result to this file as it is taken")
     add("--report", type=Path, metavar="FILE", help="run nothing, and print these saved results")
     add("--chart", type=Path, metavar="SVG", help="draw the summary in this file")
@@ -70,7 +68,7 @@ class Runner:
         if not queries:
             return
         taken = {}
-        for query, timings in Bench(suite, args.sample).run(queries, self.data):
+        for query, timings in Bench(suite, args.sample, args.warm).run(queries, self.data):
             taken[query] = timings
             self.results.add(name, query, timings)
             self.save()

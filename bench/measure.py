@@ -47,18 +47,22 @@ class Bench:
 
     suite: Suite
     sampled: list[str]  # Peers that run only every fifth query, and those that no other answered.
+    warm: list[str]  # Peers whose time in a session also stands for their first touch.
 
     def time(self, query: Query, engine: Engine, expected: Rows | None) -> tuple[Timing, Rows]:
         """Skep's rows are `expected` of a peer."""
         sql, repeats = query.text(engine.name), self.suite.repeats
         seconds = math.inf if isinstance(engine, Skep) else PEER_SECONDS / len(self.suite.queries)
-        warm_ups = engine.warm_ups if engine.always_warm else 0
-        first = median_run(partial(engine.run, sql), warm_ups, repeats, seconds)
+        warm = engine.always_warm or engine.name.lower() in self.warm
+        run, warm_ups = (engine.run_in_session, engine.warm_ups) if warm else (engine.run, 0)
+        if query.check:  # Every engine must write equally often.
+            warm_ups, seconds = 0, math.inf
+        first = median_run(partial(run, sql), warm_ups, repeats, seconds)
         rows = engine.run(query.check.text(engine.name)).rows if query.check else first.rows
         if expected is not None:
             check_rows(query, engine.name, expected, rows)
         timing = Timing(first.seconds, peak_bytes=first.peak_bytes)
-        if self.suite.session and engine.always_warm:
+        if self.suite.session and warm:
             timing.repeated = first.seconds
         elif self.suite.session:
             again = partial(engine.run_in_session, sql)

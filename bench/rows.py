@@ -4,7 +4,6 @@ from decimal import Decimal, InvalidOperation
 from functools import cache
 from itertools import groupby
 
-import sqlglot
 from engines import EngineError, Rows
 from query import Query
 
@@ -31,6 +30,8 @@ def same_value(ours: str, theirs: str, margin: float) -> bool:
 @cache
 def sort_columns(sql: str) -> list[int] | None:
     """The columns that the last statement's rows are sorted by. None if a key is hidden."""
+    import sqlglot  # Not at the top, where it would raise the floor of every peak of memory.
+
     select = sqlglot.parse_one(sql.rstrip("; \n").rpartition(";")[2].lower(), read="hive")
     assert isinstance(select, sqlglot.exp.Query)
     if not (order := select.args.get("order")):

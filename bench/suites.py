@@ -173,6 +173,6 @@ def all_suites() -> dict[str, Suite]:
     for name, peer in writers.items():
         title = f"Text lineitem into {name} partitions"
         suites[f"write-{name}"] = Suite(
-            title, [partitioned_write(name)], ["lineitem"], "text", [peer]
+            title, [partitioned_write(name)], ["lineitem"], "text", [peer], repeats=2
         )
     return warehouse_suites() | log_suites() | scale_suites() | suites | acid_suites()

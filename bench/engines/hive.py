@@ -5,19 +5,17 @@ from apache_metastore import hive4_home, write_site
 from installs import maven_jars
 from tables import Table
 
-from engines.base import CORES
 from engines.shell import Shell
 
 CODE = Path(__file__).with_name("hive_shell")
 OPENED = ("io", "lang", "net", "nio", "util", "util.concurrent", "util.concurrent.atomic")
-# Tez in Hive's own process, with no port open.
+# Tez in Hive's own process, with no port open. It runs one task at a time: with two at once, Hive
+# fails or gives wrong sums.
 TEZ = {
     "tez.local.mode": "true",
     "tez.local.mode.without.network": "true",
     "tez.ignore.lib.uris": "true",
     "tez.runtime.optimize.local.fetch": "true",
-    "tez.am.inline.task.execution.max-tasks": CORES,
-    "tez.grouping.split-count": CORES,
 }
 HIVE = {
     "hive.execution.engine": "tez",
