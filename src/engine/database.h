@@ -15,7 +15,8 @@ void create_scratch_folder(const RunContext& context);
 class Database {
  public:
   /// Starts the instance on first use, and gives it its threads and memory limit (see resources.h).
-  duck::DatabaseInstance& instance(const RunContext& context);
+  /// While it waits for the start, it loads the libraries that `plan` will need.
+  duck::DatabaseInstance& instance(const plan::Plan& plan, const RunContext& context);
   void warm_up();
 
  private:

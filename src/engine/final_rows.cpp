@@ -52,7 +52,7 @@ class GenerateCursor final : public Source::Cursor {
     for (size_t i = 0; i < chunk.ColumnCount(); ++i) {
       const size_t column = wanted_[i];
       if (column == SourceRequest::kFiller) {
-        chunk.data[i].Reference(duck::Value(chunk.data[i].GetType()));
+        set_filler(chunk.data[i]);
         continue;
       }
       VectorWriter out(chunk.data[i], plan_.output[column].type);
@@ -132,16 +132,12 @@ class GenerateSource final : public Source {
     return plan_.as<plan::Generate>()->rows->as<plan::Call>()->function->name;
   }
   bool takes_filters() const override { return false; }
-  uint64_t estimated_rows() override { return kUnknownRows; }
 
   std::unique_ptr<Pass> start(SourceRequest request) override {
     return std::make_unique<OnePass>(*this, std::move(request));
   }
 
  private:
-  /// A large guess keeps the rows streaming through a join rather than held by it.
-  static constexpr uint64_t kUnknownRows = 10'000'000;
-
   struct OnePass final : Pass {
     OnePass(const GenerateSource& of, SourceRequest asked)
         : source(of), request(std::move(asked)) {}

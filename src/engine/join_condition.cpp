@@ -80,4 +80,24 @@ JoinCondition hashable_condition(const plan::Plan& join) {
   return result;
 }
 
+plan::PlanPtr split_full_joins(const plan::PlanPtr& plan,
+                               const std::function<plan::PlanPtr(const plan::PlanPtr&)>& spool) {
+  std::vector<plan::PlanPtr> inputs = plan->inputs;
+  for (plan::PlanPtr& input : inputs) input = split_full_joins(input, spool);
+  const auto* join = plan->as<plan::Join>();
+  if (!join || join->kind != Kind::Full || !hashable_condition(*plan).has_residue) {
+    return inputs == plan->inputs ? plan
+                                  : plan::make_plan({plan->node, std::move(inputs), plan->output});
+  }
+  const plan::PlanPtr left = spool(inputs[0]);
+  const plan::PlanPtr right = spool(inputs[1]);
+  Exprs nulls;
+  for (const plan::Column& column : left->output) nulls.push_back(plan::make_constant(column.type));
+  std::vector parts{plan::make_join(Kind::Left, left, right, join->condition),
+                    plan::make_extension(plan::make_join(Kind::Anti, right, left, join->condition),
+                                         nulls, left->output)};
+  for (plan::PlanPtr& part : parts) part = plan::make_selection(part, plan->output);
+  return plan::make_plan({plan::SetOperation{}, std::move(parts), plan->output});
+}
+
 }  // namespace skep::engine

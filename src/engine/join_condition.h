@@ -16,4 +16,9 @@ struct JoinCondition {
 
 JoinCondition hashable_condition(const plan::Plan& join);
 
+/// DuckDB would try every pair of rows for a FULL JOIN with a residue. This computes its inputs
+/// once, and unites their LEFT JOIN with the right rows that have no match.
+plan::PlanPtr split_full_joins(const plan::PlanPtr& plan,
+                               const std::function<plan::PlanPtr(const plan::PlanPtr&)>& spool);
+
 }  // namespace skep::engine

@@ -24,6 +24,7 @@ class Lowering {
   using Expressions = duck::vector<Expression>;
 
   // lower_plan.cpp
+  static void add_output(duck::SelectNode& select, Expression value, std::string name);
   Query query(const plan::Plan& plan);
   Table table(const plan::Plan& plan);
   Table nest(Query inner);
@@ -43,6 +44,8 @@ class Lowering {
   Query set_operation(const plan::SetOperation& node, const plan::Plan& plan);
   Query sort(const plan::Sort& node, const plan::Plan& plan, bool top_n = false);
   Query limit(const plan::Limit& node, const plan::Plan& plan);
+
+  // lower_generate.cpp
   Query generate(const plan::Generate& node, const plan::Plan& plan);
 
   // lower_expression.cpp

@@ -176,7 +176,7 @@ class ScriptPass final : public Source::Pass {
       for (size_t i = 0; i < chunk.ColumnCount(); ++i) {
         const size_t column = pass_.request_.output[i];
         if (column == SourceRequest::kFiller) {
-          chunk.data[i].Reference(duck::Value(chunk.data[i].GetType()));
+          set_filler(chunk.data[i]);
         } else {
           chunk.data[i].Reference(current_->data[column]);
         }
@@ -314,8 +314,6 @@ class ScriptSource final : public Source {
   std::span<const Type> types() const override { return types_; }
   std::string name() const override { return plan_.as<plan::Transform>()->command; }
   bool takes_filters() const override { return false; }
-  /// Unknown. A large guess keeps the rows streaming through a join rather than held by it.
-  uint64_t estimated_rows() override { return 10'000'000; }
 
   std::unique_ptr<Pass> start(SourceRequest request) override {
     return std::make_unique<ScriptPass>(plan_, execution_, std::move(request));

@@ -17,6 +17,8 @@ inline constexpr const char* kSourceLabel = "Source";
 /// DuckDB has no relation without columns, so one that needs none gets this.
 inline constexpr const char* kFillerColumn = "filler";
 
+inline void set_filler(duck::Vector& column) { column.Reference(duck::Value(column.GetType())); }
+
 class KeySet;
 using KeySets = std::vector<std::pair<size_t, std::shared_ptr<KeySet>>>;
 
@@ -54,7 +56,8 @@ class Source {
   virtual std::span<const Type> types() const = 0;
   virtual std::string name() const = 0;
   virtual bool takes_filters() const = 0;
-  virtual uint64_t estimated_rows() = 0;
+  /// Where it is unknown, a large guess keeps the rows streaming through a join, not held by it.
+  virtual uint64_t estimated_rows() { return 10'000'000; }
   /// How many values of a column differ, if that is known without reading it.
   virtual std::optional<uint64_t> distinct_values(size_t /*column*/) const { return {}; }
   /// The share of some rows that pass the request's filters.

@@ -39,7 +39,7 @@ class SuppliedPass final : public Source::Pass {
       for (size_t i = 0; i < chunk.ColumnCount(); ++i) {
         const size_t column = pass_.request_.output[i];
         if (column == SourceRequest::kFiller) {
-          chunk.data[i].Reference(duck::Value(chunk.data[i].GetType()));
+          set_filler(chunk.data[i]);
           continue;
         }
         VectorWriter writer(chunk.data[i], pass_.plan_.output[column].type);

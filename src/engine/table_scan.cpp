@@ -297,7 +297,7 @@ class ScanCursor final : public Source::Cursor {
     for (size_t i = 0; i < chunk.ColumnCount(); ++i) {
       const size_t column = pass_.request.output[i];
       if (column == kFiller) {
-        chunk.data[i].Reference(duck::Value(chunk.data[i].GetType()));
+        set_filler(chunk.data[i]);
       } else if (gathers) {
         duck::VectorOperations::Copy(decode(column, count), chunk.data[i], selection_, count, 0, first);
       } else {

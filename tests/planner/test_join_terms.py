@@ -45,5 +45,4 @@ class JoinTermsTest(SkepTest):
                     query = f"SELECT count(*) FROM a {kind} JOIN b ON a.k = b.k AND {term}"
                     count, *steps = self.rows(f"{query}; EXPLAIN ANALYZE {query}")
                     self.assertEqual(int(count), expected_count(kind, holds))
-                    if kind != "FULL" or not any(sign in term for sign in "+-"):
-                        self.assertNotIn("Nested loop", "\n".join(steps))
+                    self.assertNotIn("Nested loop", "\n".join(steps))

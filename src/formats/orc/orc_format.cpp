@@ -162,6 +162,8 @@ class OrcFormat final : public Format {
 
 }  // namespace
 
+void load_orc_library() { library(); }
+
 std::shared_ptr<const Format> make_orc_format(const catalog::StorageDescriptor& storage,
                                               const Properties& table_parameters,
                                               const Settings& settings) {

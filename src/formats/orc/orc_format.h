@@ -19,6 +19,9 @@ class OrcWriter : public FileWriter {
   virtual size_t stripes() const = 0;
 };
 
+/// Loads the library ahead of its first use.
+void load_orc_library();
+
 /// Its `create` returns an OrcWriter.
 std::shared_ptr<const Format> make_orc_format(const catalog::StorageDescriptor& storage,
                                               const Properties& table_parameters,
