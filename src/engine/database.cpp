@@ -7,9 +7,6 @@
 #include "engine/calls.h"
 #include "engine/optimizer.h"
 #include "engine/source.h"
-#include "formats/orc/orc_format.h"
-#include "formats/storage_formats.h"
-#include "plan/trees.h"
 #include "storage/path.h"
 
 namespace skep::engine {
@@ -105,7 +102,7 @@ void create_scratch_folder(const RunContext& context) {
   make_local_folder(context.scratch_folder, context.functions.settings);
 }
 
-duck::DatabaseInstance& Database::instance(const plan::Plan& plan, const RunContext& context) {
+duck::DatabaseInstance& Database::instance(const RunContext& context) {
   Resources wanted = resources_of(context.functions.settings);
   if (const std::optional<Fixed>& server = fixed(); server && wanted != server->resources) {
     context.warn(fmt::format("{} and {} are the server's: setting them in a session has no effect",
@@ -117,13 +114,6 @@ duck::DatabaseInstance& Database::instance(const plan::Plan& plan, const RunCont
   if (!duckdb_) {
     const std::string& scratch = fixed() ? fixed()->scratch_folder : context.scratch_folder;
     make_local_folder(scratch, context.functions.settings);
-    plan::for_each_node(plan, [](const plan::Plan& node) {
-      const auto* scan = node.as<plan::Scan>();
-      if (scan && !scan->partitions.empty() &&
-          scan->table->storage.input_format == formats::kOrcInputFormat) {
-        formats::load_orc_library();
-      }
-    });
     duckdb_ = starting_.valid() ? starting_.get() : start_duckdb();
     std::string& spill = duckdb_->instance->config.options.temporary_directory;
     spill = fmt::format("{}/spill-{}", scratch, getpid());

@@ -15,8 +15,7 @@ void create_scratch_folder(const RunContext& context);
 class Database {
  public:
   /// Starts the instance on first use, and gives it its threads and memory limit (see resources.h).
-  /// While it waits for the start, it loads the libraries that `plan` will need.
-  duck::DatabaseInstance& instance(const plan::Plan& plan, const RunContext& context);
+  duck::DatabaseInstance& instance(const RunContext& context);
   void warm_up();
 
  private:

@@ -147,7 +147,7 @@ void Engine::warm_up() { database_->warm_up(); }
 std::unique_ptr<RowStream> Engine::query(const plan::PlanPtr& plan, const RunContext& context) {
   if (plan->as<plan::Values>()) return std::make_unique<ValuesStream>(plan);
   const Turn turn = take_turn(context.progress);
-  return std::make_unique<QueryStream>(turn, database_->instance(*plan, context),
+  return std::make_unique<QueryStream>(turn, database_->instance(context),
                                        SharedPlan(*this, plan, context));
 }
 
@@ -156,19 +156,19 @@ void Engine::run(const plan::PlanPtr& plan, const std::function<BatchHandler()>&
   const Turn turn = take_turn(context.progress);
   const SharedPlan shared(*this, plan, context);
   Forwarder forwarder(*shared.plan, new_handler);
-  Execution(database_->instance(*plan, context), shared.context).run(*shared.plan, forwarder);
+  Execution(database_->instance(context), shared.context).run(*shared.plan, forwarder);
 }
 
 std::vector<WrittenFile> Engine::write(const plan::PlanPtr& plan, const SinkTarget& target,
                                        const RunContext& context) {
   const Turn turn = take_turn(context.progress);
   const SharedPlan shared(*this, plan, context);
-  return write_files(database_->instance(*plan, context), shared.plan, target, shared.context);
+  return write_files(database_->instance(context), shared.plan, target, shared.context);
 }
 
 plan::PlanPtr Engine::spool(const plan::PlanPtr& plan, const RunContext& context) {
   const Turn turn = take_turn(context.progress);
-  duck::DatabaseInstance& database = database_->instance(*plan, context);
+  duck::DatabaseInstance& database = database_->instance(context);
   Spooler spooler(database, *plan);
   const SharedPlan shared(*this, plan, context);
   Execution(database, shared.context).run(*shared.plan, spooler);

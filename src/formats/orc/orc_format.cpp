@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "common/module.h"
 #include "formats/columnar/support.h"
 #include "formats/file_kind.h"
-#include "formats/orc/orc_module.h"
+#include "formats/orc/footer.h"
+#include "formats/orc/options.h"
 
 namespace skep::formats {
 namespace {
@@ -66,11 +66,6 @@ const columnar::SettingNames kWriteSettings[] = {
     {&kBloomErrorRate},
     {&kVersion, "hive.exec.orc.write.format"}};
 
-const orc_module::EntryPoints& library() {
-  static const auto& entry = module_entry<const orc_module::EntryPoints>("orc", "skep_orc_module");
-  return entry;
-}
-
 int64_t within(const Setting& setting, int64_t value, int64_t least, int64_t most) {
   if (value < least || value > most) {
     fail("{} must be from {} to {}, not {}", setting.name, least, most, value);
@@ -96,12 +91,12 @@ class OrcFormat final : public Format {
   bool can_split(const storage::FileInfo& /*file*/) const override { return true; }
 
   FileEstimate estimate(const storage::InputFile& file) const override {
-    return {file.size() == 0 ? 0 : library().row_count(file)};
+    return {file.size() == 0 ? 0 : orc_io::Footer(file).rows};
   }
 
   std::unique_ptr<BatchReader> open(ReadRequest request) const override {
     if (request.file->size() == 0) return columnar::make_empty_reader();
-    return library().open(std::move(request), columns_, read_options_);
+    return orc_io::open_reader(std::move(request), columns_, read_options_);
   }
 
   std::optional<std::string> mismatch(const storage::InputFile& file) const override {
@@ -109,16 +104,16 @@ class OrcFormat final : public Format {
   }
 
   std::unique_ptr<FileWriter> create(std::unique_ptr<storage::OutputFile> file) const override {
-    const orc_module::WriteOptions options = write_options();
-    if (!options.events) return library().create(std::move(file), columns_, options);
-    return library().create(std::move(file),
+    const orc_io::WriteOptions options = write_options();
+    if (!options.events) return orc_io::create_writer(std::move(file), columns_, options);
+    return orc_io::create_writer(std::move(file),
                             orc_event_fields({columns_.begin(), columns_.end() - kOrcEventColumns}),
                             options);
   }
 
  private:
   // Checked only here, so that a table with a bad property can still be read.
-  orc_module::WriteOptions write_options() const {
+  orc_io::WriteOptions write_options() const {
     if (encrypted_) unsupported("Writing encrypted ORC columns (orc.encrypt) is not supported");
     const Settings options = columnar::to_settings(write_options_);
     constexpr int64_t kLargestBlock = (1 << 23) - 1;  // What a chunk's header can say.
@@ -155,14 +150,12 @@ class OrcFormat final : public Format {
   }
 
   std::vector<Field> columns_;
-  orc_module::ReadOptions read_options_;
+  orc_io::ReadOptions read_options_;
   Properties write_options_;
   bool encrypted_;
 };
 
 }  // namespace
-
-void load_orc_library() { library(); }
 
 std::shared_ptr<const Format> make_orc_format(const catalog::StorageDescriptor& storage,
                                               const Properties& table_parameters,
@@ -188,7 +181,8 @@ std::vector<Field> orc_event_fields(std::vector<Field> columns) {
 }
 
 std::vector<Field> orc_file_columns(const storage::InputFile& file) {
-  return library().columns(file);
+  const Type row = orc_io::to_hive_type(orc_io::Footer(file).root);
+  return {row.fields().begin(), row.fields().end()};
 }
 
 }  // namespace skep::formats

@@ -1,7 +1,6 @@
 #pragma once
 
-// ORC. The library is loaded when the first file is touched. A reader's `block_offset` is the
-// row's number in the file.
+// ORC. A reader's `block_offset` is the row's number in the file.
 
 #include <memory>
 #include <string>
@@ -18,9 +17,6 @@ class OrcWriter : public FileWriter {
   /// The stripes finished so far. One ends only with a call of `write` or `close`.
   virtual size_t stripes() const = 0;
 };
-
-/// Loads the library ahead of its first use.
-void load_orc_library();
 
 /// Its `create` returns an OrcWriter.
 std::shared_ptr<const Format> make_orc_format(const catalog::StorageDescriptor& storage,

@@ -1,4 +1,4 @@
-#include "formats/orc/module/conversion.h"
+#include "formats/orc/conversion.h"
 
 #include <fmt/ranges.h>
 
@@ -7,7 +7,7 @@
 #include "formats/columnar/conversion.h"
 #include "types/text.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 namespace {
 
 std::optional<Int128> to_whole_number(const Value& value, const Type& from) {
@@ -80,4 +80,4 @@ Value convert_value(const Value& value, const Type& from, const Type& to) {
   return number ? Value::of_bool(*number != 0) : Value();
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

@@ -5,10 +5,10 @@
 #include <memory>
 #include <vector>
 
-#include "formats/orc/module/column_plan.h"
-#include "formats/orc/module/stripe.h"
+#include "formats/orc/column_plan.h"
+#include "formats/orc/stripe.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 
 /// How the caller of `read` uses the rows.
 enum class Use : uint8_t {
@@ -48,7 +48,7 @@ class ValueDecoder {
   virtual void seek(Positions& positions) = 0;
 };
 
-std::unique_ptr<ValueDecoder> make_value_decoder(const orc::Type& source, const Type& type,
+std::unique_ptr<ValueDecoder> make_value_decoder(const Node& source, const Type& type,
                                                  const Stripe& stripe);
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

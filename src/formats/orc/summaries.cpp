@@ -1,4 +1,4 @@
-#include "formats/orc/module/summaries.h"
+#include "formats/orc/summaries.h"
 
 #include <algorithm>
 #include <bit>
@@ -8,7 +8,7 @@
 #include "formats/columnar/conversion.h"
 #include "types/calendar.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 namespace {
 
 enum BloomFilterField : uint8_t { Hashes = 1, Bits = 3 };
@@ -164,4 +164,4 @@ Message BloomFilter::finish() {
   return filter;
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

@@ -1,19 +1,18 @@
 #pragma once
 
-#include <orc/Reader.hh>
 #include <vector>
 
-#include "formats/orc/module/column_plan.h"
-#include "formats/orc/module/stripe.h"
+#include "formats/orc/column_plan.h"
+#include "formats/orc/stripe.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 
 /// Tests a scan's filters against a file's statistics and bloom filters. It reads those of the
-/// filtered columns only, where the library would parse every column's for each split.
+/// filtered columns only.
 class StatisticsFilter {
  public:
   /// The arguments must outlive it.
-  StatisticsFilter(const orc::Reader& footer, const std::vector<ColumnFilter>& filters,
+  StatisticsFilter(const Footer& footer, const std::vector<ColumnFilter>& filters,
                    const std::vector<Field>& columns, const std::vector<ColumnPlan>& plans,
                    bool proleptic);
 
@@ -25,16 +24,16 @@ class StatisticsFilter {
   struct Test {
     const ColumnFilter* filter;
     const Type* type;
-    const orc::Type* source;
+    const Node* source;
   };
 
   bool may_match(const Test& test, std::string_view statistics) const;
   bool trusts_bounds(const Type& type, std::string_view bounds) const;
   std::optional<Value> read_bound(const Type& type, std::string_view bounds, bool is_most) const;
 
-  const orc::Reader& footer_;
+  const Footer& footer_;
   bool proleptic_;
   std::vector<Test> tests_;
 };
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

@@ -1,11 +1,11 @@
-#include "formats/orc/module/encoders.h"
+#include "formats/orc/encoders.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "formats/orc/module/message.h"
+#include "formats/orc/message.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 namespace {
 
 // Cuts `values` into runs of `shortest` or more equal ones, and the literals between them.
@@ -219,4 +219,4 @@ void IntegerEncoder::end_run(bool /*ends_stream*/) {
   commit(out);
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

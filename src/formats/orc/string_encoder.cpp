@@ -3,9 +3,9 @@
 
 #include "common/utf8.h"
 #include "formats/columnar/dictionary.h"
-#include "formats/orc/module/column_encoder.h"
+#include "formats/orc/column_encoder.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 namespace {
 
 // Holds a stripe's values as numbers, since its dictionary must be sorted. Once too many of them
@@ -17,9 +17,9 @@ class StringColumn final : public ColumnEncoder {
         bytes_(options.compression),
         lengths_(integers(false)),
         ranks_(integers(false)) {
-    streams_ = {{orc::StreamKind_DATA, &ranks_},
-                {orc::StreamKind_LENGTH, &lengths_},
-                {orc::StreamKind_DICTIONARY_DATA, &bytes_}};
+    streams_ = {{StreamKind::Data, &ranks_},
+                {StreamKind::Length, &lengths_},
+                {StreamKind::DictionaryData, &bytes_}};
     if (type.is(TypeKind::Binary) || options.table.dictionary_threshold <= 0) switch_to_direct();
   }
 
@@ -88,7 +88,7 @@ class StringColumn final : public ColumnEncoder {
 
   void switch_to_direct() {
     direct_ = true;
-    streams_ = {{orc::StreamKind_DATA, &bytes_}, {orc::StreamKind_LENGTH, &lengths_}};
+    streams_ = {{StreamKind::Data, &bytes_}, {StreamKind::Length, &lengths_}};
     release([&] { ColumnEncoder::mark_streams(); },
             [&](uint32_t number) { put(dictionary_[number]); });
   }
@@ -131,4 +131,4 @@ std::unique_ptr<ColumnEncoder> make_string_encoder(const Type& type,
   return std::make_unique<StringColumn>(type, options);
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

@@ -1,12 +1,12 @@
-#include "formats/orc/module/column_encoder.h"
+#include "formats/orc/column_encoder.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "formats/orc/module/stripe.h"
+#include "formats/orc/stripe.h"
 #include "types/calendar.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 namespace {
 
 // For the integer types, BOOLEAN and DATE.
@@ -15,7 +15,7 @@ class IntegerColumn final : public ColumnEncoder {
  public:
   IntegerColumn(const Type& type, const EncoderOptions& options)
       : ColumnEncoder(type, options), data_(make_data()) {
-    streams_ = {{orc::StreamKind_DATA, &data_}};
+    streams_ = {{StreamKind::Data, &data_}};
   }
 
  private:
@@ -62,7 +62,7 @@ class FloatingColumn final : public ColumnEncoder {
  public:
   FloatingColumn(const Type& type, const EncoderOptions& options)
       : ColumnEncoder(type, options), data_(options.compression) {
-    streams_ = {{orc::StreamKind_DATA, &data_}};
+    streams_ = {{StreamKind::Data, &data_}};
   }
 
  private:
@@ -89,7 +89,7 @@ class DecimalColumn final : public ColumnEncoder {
  public:
   DecimalColumn(const Type& type, const EncoderOptions& options)
       : ColumnEncoder(type, options), digits_(options.compression), scales_(integers(true)) {
-    streams_ = {{orc::StreamKind_DATA, &digits_}, {orc::StreamKind_SECONDARY, &scales_}};
+    streams_ = {{StreamKind::Data, &digits_}, {StreamKind::Secondary, &scales_}};
   }
 
  private:
@@ -118,7 +118,7 @@ class TimestampColumn final : public ColumnEncoder {
  public:
   TimestampColumn(const Type& type, const EncoderOptions& options)
       : ColumnEncoder(type, options), seconds_(integers(true)), nanos_(integers(false)) {
-    streams_ = {{orc::StreamKind_DATA, &seconds_}, {orc::StreamKind_SECONDARY, &nanos_}};
+    streams_ = {{StreamKind::Data, &seconds_}, {StreamKind::Secondary, &nanos_}};
   }
 
  private:
@@ -164,7 +164,7 @@ class UnionColumn final : public ColumnEncoder {
  public:
   UnionColumn(const Type& type, const EncoderOptions& options)
       : ColumnEncoder(type, options), tags_(options.compression) {
-    streams_ = {{orc::StreamKind_DATA, &tags_}};
+    streams_ = {{StreamKind::Data, &tags_}};
     for (const Field& field : type.fields()) {
       children_.push_back(make_column_encoder(field.type, options));
     }
@@ -190,7 +190,7 @@ class ListColumn final : public ColumnEncoder {
  public:
   ListColumn(const Type& type, const EncoderOptions& options)
       : ColumnEncoder(type, options), lengths_(integers(false)) {
-    streams_ = {{orc::StreamKind_LENGTH, &lengths_}};
+    streams_ = {{StreamKind::Length, &lengths_}};
     for (const Field& field : type.is(TypeKind::Map) ? type.element().fields() : type.children()) {
       children_.push_back(make_column_encoder(field.type, options));
     }
@@ -213,12 +213,12 @@ class ListColumn final : public ColumnEncoder {
 
 }  // namespace
 
-void StripeParts::Section::add(uint64_t column, orc::StreamKind kind, Encoder& encoder) {
+void StripeParts::Section::add(uint64_t column, StreamKind kind, Encoder& encoder) {
   const size_t start = bytes.size();
   encoder.finish(bytes);
   streams.message(StripeFooterField::Streams,
                   Message()
-                      .integer(StreamField::StreamKind, kind)
+                      .integer(StreamKindField, static_cast<uint64_t>(kind))
                       .integer(StreamField::StreamColumn, column)
                       .integer(StreamField::StreamLength, bytes.size() - start));
 }
@@ -283,10 +283,10 @@ void ColumnEncoder::add_index(uint64_t id, StripeParts& stripe) {
   }
   Encoder bytes(options_.compression);
   bytes.append(index.view());
-  stripe.index.add(id, orc::StreamKind_ROW_INDEX, bytes);
+  stripe.index.add(id, StreamKind::RowIndex, bytes);
   if (!bloom_filter_) return;
   bytes.append(bloom_filters_.view());
-  stripe.index.add(id, orc::StreamKind_BLOOM_FILTER_UTF8, bytes);
+  stripe.index.add(id, StreamKind::BloomFilterUtf8, bytes);
 }
 
 Message ColumnEncoder::encoding(std::optional<size_t> dictionary_size) const {
@@ -294,8 +294,8 @@ Message ColumnEncoder::encoding(std::optional<size_t> dictionary_size) const {
     return dynamic_cast<const IntegerEncoder*>(stream.second) != nullptr;
   });
   const int direct = has_integers && !options_.table.version_0_11
-                         ? orc::ColumnEncodingKind_DIRECT_V2
-                         : orc::ColumnEncodingKind_DIRECT;
+                         ? Direct2Encoding
+                         : DirectEncoding;
   Message result;
   result.integer(EncodingField::EncodingKind, dictionary_size ? direct + 1 : direct);
   if (dictionary_size) result.integer(EncodingField::DictionarySize, *dictionary_size);
@@ -308,7 +308,7 @@ void ColumnEncoder::finish_stripe(uint64_t& id, StripeParts& stripe) {
   stripe.encodings.message(StripeFooterField::Encodings, encoding(complete_streams()));
   if (options_.table.index_stride > 0) add_index(id, stripe);
   if (stripe_.has_null) {
-    stripe.data.add(id, orc::StreamKind_PRESENT, present_);
+    stripe.data.add(id, StreamKind::Present, present_);
   } else {
     ByteBuffer unused;
     present_.finish(unused);
@@ -373,4 +373,4 @@ std::unique_ptr<ColumnEncoder> make_column_encoder(const Type& type,
   }
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

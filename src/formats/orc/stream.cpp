@@ -1,11 +1,11 @@
-#include "formats/orc/module/stream.h"
+#include "formats/orc/stream.h"
 
 #include <algorithm>
 
 #include "common/error.h"
-#include "formats/orc/module/file.h"
+#include "formats/orc/footer.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 namespace {
 
 // The bytes of one run. Whole words may be loaded past their end, as the stream pads them.
@@ -173,7 +173,7 @@ bool Stream::append(size_t missing) {
     const auto size = decompress(compression_.codec, chunk, output);
     if (!size) {
       fail("{}: a block does not decompress with {}", kCorrupt,
-           orc::compressionKindToString(compression_.codec));
+           kCodecNames[static_cast<size_t>(compression_.codec)]);
     }
     chunk_size_ = *size;
   } else {
@@ -261,4 +261,4 @@ void BitDecoder::seek(Positions& positions) {
   read(skipped.data(), skip);
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

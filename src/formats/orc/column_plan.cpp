@@ -1,19 +1,19 @@
-#include "formats/orc/module/column_plan.h"
+#include "formats/orc/column_plan.h"
 
 #include <algorithm>
 
 #include "common/error.h"
 #include "formats/columnar/leaves.h"
-#include "formats/orc/module/conversion.h"
-#include "formats/orc/module/file.h"
+#include "formats/orc/conversion.h"
+#include "formats/orc/footer.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 namespace {
 
 // Before Hive 2.0, writers named every column _col0, _col1 and so on.
-bool lacks_names(const orc::Type& row) {
-  for (uint64_t i = 0; i < row.getSubtypeCount(); ++i) {
-    const std::string& name = row.getFieldName(i);
+bool lacks_names(const Node& row) {
+  for (uint64_t i = 0; i < row.children.size(); ++i) {
+    const std::string& name = row.children[i].name;
     if (!name.starts_with("_col") || name.size() == 4 ||
         name.find_first_not_of("0123456789", 4) != std::string::npos) {
       return false;
@@ -23,23 +23,23 @@ bool lacks_names(const orc::Type& row) {
 }
 
 // The struct that a transactional file wraps its rows in; null for any other file.
-const orc::Type* wrapped_row(const orc::Type& root) {
-  const bool is_event = root.getSubtypeCount() == 6 && root.getFieldName(0) == "operation" &&
-                        root.getFieldName(5) == "row" &&
-                        root.getSubtype(5)->getKind() == orc::STRUCT;
-  return is_event ? root.getSubtype(5) : nullptr;
+const Node* wrapped_row(const Node& root) {
+  const bool is_event = root.children.size() == 6 && root.children[0].name == "operation" &&
+                        root.children[5].name == "row" &&
+                        root.children[5].kind == NodeKind::Struct;
+  return is_event ? &root.children[5] : nullptr;
 }
 
-const orc::Type* find_field(const orc::Type& row, const Field& field, size_t position,
+const Node* find_field(const Node& row, const Field& field, size_t position,
                             bool by_position) {
-  if (by_position) return position < row.getSubtypeCount() ? row.getSubtype(position) : nullptr;
-  for (uint64_t i = 0; i < row.getSubtypeCount(); ++i) {
-    if (equals_ignore_case(row.getFieldName(i), field.name)) return row.getSubtype(i);
+  if (by_position) return position < row.children.size() ? &row.children[position] : nullptr;
+  for (uint64_t i = 0; i < row.children.size(); ++i) {
+    if (equals_ignore_case(row.children[i].name, field.name)) return &row.children[i];
   }
   return nullptr;
 }
 
-ColumnPlan plan_leaf(const orc::Type& source, const Type& declared) {
+ColumnPlan plan_leaf(const Node& source, const Type& declared) {
   const Type actual = to_hive_type(source);
   const bool decodes_directly = (actual.is_text() && declared.storage() == Storage::Bytes) ||
                                 (actual.is(TypeKind::Decimal) && declared.is(TypeKind::Decimal));
@@ -47,27 +47,27 @@ ColumnPlan plan_leaf(const orc::Type& source, const Type& declared) {
   return {&source, converted_type(actual, declared), actual};
 }
 
-bool has_shape(const orc::Type& source, const Type& declared) {
-  switch (source.getKind()) {
-    case orc::LIST:
+bool has_shape(const Node& source, const Type& declared) {
+  switch (source.kind) {
+    case NodeKind::List:
       return declared.is(TypeKind::Array);
-    case orc::MAP:
+    case NodeKind::Map:
       return declared.is(TypeKind::Map);
-    case orc::STRUCT:
+    case NodeKind::Struct:
       return declared.is(TypeKind::Struct);
-    case orc::UNION:
-      return declared.is(TypeKind::Union) && source.getSubtypeCount() <= declared.fields().size();
+    case NodeKind::Union:
+      return declared.is(TypeKind::Union) && source.children.size() <= declared.fields().size();
     default:
       return !declared.is_nested();
   }
 }
 
-ColumnPlan plan_column(const orc::Type* source, const Type& declared, std::string_view column,
+ColumnPlan plan_column(const Node* source, const Type& declared, std::string_view column,
                        int positional_levels) {
   if (!source) return {nullptr, declared, declared};
   if (!has_shape(*source, declared)) {
     fail("The ORC file has {} where column '{}' has {}; declare the file's type",
-         source->toString(), column, declared);
+         to_hive_type(*source), column, declared);
   }
   if (!declared.is_nested()) return plan_leaf(*source, declared);
 
@@ -78,7 +78,7 @@ ColumnPlan plan_column(const orc::Type* source, const Type& declared, std::strin
   ColumnPlan plan{source};
   std::vector<Type> stored;
   for (size_t i = 0; i < fields.size(); ++i) {
-    const orc::Type* child = find_field(*source, fields[i], i, !is_struct || positional_levels > 0);
+    const Node* child = find_field(*source, fields[i], i, !is_struct || positional_levels > 0);
     plan.children.push_back(plan_column(child, fields[i].type, column, positional_levels - 1));
     stored.push_back(plan.children.back().stored);
   }
@@ -88,9 +88,9 @@ ColumnPlan plan_column(const orc::Type* source, const Type& declared, std::strin
 
 }  // namespace
 
-std::vector<ColumnPlan> plan_columns(const orc::Type& root, const std::vector<Field>& columns,
+std::vector<ColumnPlan> plan_columns(const Node& root, const std::vector<Field>& columns,
                                      std::span<const size_t> wanted, const ReadOptions& options) {
-  const orc::Type* row = wrapped_row(root);
+  const Node* row = wrapped_row(root);
   if (row && !options.events && (columns.empty() || columns.back().name != "row")) {
     fail("The ORC file belongs to a transactional table, but this table is not one");
   }
@@ -100,14 +100,14 @@ std::vector<ColumnPlan> plan_columns(const orc::Type& root, const std::vector<Fi
   }
   std::vector<ColumnPlan> plans(columns.size());
   // An insert event's row is never NULL, so its fields read like columns of their own.
-  const orc::Type& fields = row && options.events ? *row : root;
+  const Node& fields = row && options.events ? *row : root;
   const size_t declared = columns.size() - (options.events ? kOrcEventColumns : 0);
   for (const size_t i : wanted) {
-    const orc::Type* source = nullptr;
+    const Node* source = nullptr;
     if (i < declared) {
       source = find_field(fields, columns[i], i, levels > 0);
     } else if (row) {
-      source = root.getSubtype(i - declared + 1);
+      source = &root.children[i - declared + 1];
     }
     plans[i] = plan_column(source, columns[i].type, columns[i].name, levels - 1);
     if (i >= declared && plans[i].stored != columns[i].type) {
@@ -117,4 +117,4 @@ std::vector<ColumnPlan> plan_columns(const orc::Type& root, const std::vector<Fi
   return plans;
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

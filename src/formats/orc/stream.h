@@ -8,9 +8,9 @@
 #include <span>
 
 #include "formats/columnar/byte_window.h"
-#include "formats/orc/module/block_codecs.h"
+#include "formats/orc/block_codecs.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 
 /// An entry of a row index: the varints that a column's streams take, in turn, to seek.
 using Positions = ByteReader;
@@ -85,4 +85,4 @@ inline int64_t unzigzag(uint64_t value) {
   return static_cast<int64_t>((value >> 1) ^ -(value & 1));
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

@@ -6,11 +6,12 @@
 #include <optional>
 #include <vector>
 
-#include "formats/orc/module/encoders.h"
-#include "formats/orc/module/summaries.h"
-#include "formats/orc/orc_module.h"
+#include "formats/orc/encoders.h"
+#include "formats/orc/stripe.h"
+#include "formats/orc/summaries.h"
+#include "formats/orc/options.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 
 /// A finished stripe, put together a column at a time.
 struct StripeParts {
@@ -19,7 +20,7 @@ struct StripeParts {
     ByteBuffer bytes;
     Message streams;
 
-    void add(uint64_t column, orc::StreamKind kind, Encoder& encoder);
+    void add(uint64_t column, StreamKind kind, Encoder& encoder);
   };
 
   Section index;
@@ -66,7 +67,7 @@ class ColumnEncoder {
 
   Type type_;
   const EncoderOptions& options_;
-  std::vector<std::pair<orc::StreamKind, Encoder*>> streams_;  // In the order of the row index.
+  std::vector<std::pair<StreamKind, Encoder*>> streams_;  // In the order of the row index.
   std::vector<std::unique_ptr<ColumnEncoder>> children_;
   Summary group_;
   std::optional<BloomFilter> bloom_filter_;
@@ -87,4 +88,4 @@ class ColumnEncoder {
 std::unique_ptr<ColumnEncoder> make_column_encoder(const Type& type, const EncoderOptions& options);
 std::unique_ptr<ColumnEncoder> make_string_encoder(const Type& type, const EncoderOptions& options);
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

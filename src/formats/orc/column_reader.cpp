@@ -1,4 +1,4 @@
-#include "formats/orc/module/column_reader.h"
+#include "formats/orc/column_reader.h"
 
 #include <algorithm>
 #include <numeric>
@@ -6,11 +6,11 @@
 #include "common/error.h"
 #include "formats/columnar/conversion.h"
 #include "formats/columnar/leaves.h"
-#include "formats/orc/module/conversion.h"
-#include "formats/orc/module/file.h"
-#include "formats/orc/module/message.h"
+#include "formats/orc/conversion.h"
+#include "formats/orc/footer.h"
+#include "formats/orc/message.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 namespace {
 
 class MissingReader final : public ColumnReader {
@@ -27,8 +27,8 @@ class StoredReader : public ColumnReader {
  public:
   StoredReader(const ColumnPlan& plan, const Stripe& stripe)
       : source_(*plan.source), stripe_(stripe) {
-    if (stripe.has_stream(*plan.source, orc::StreamKind_PRESENT)) {
-      present_bits_.emplace(stripe.stream(*plan.source, orc::StreamKind_PRESENT));
+    if (stripe.has_stream(*plan.source, StreamKind::Present)) {
+      present_bits_.emplace(stripe.stream(*plan.source, StreamKind::Present));
     }
     for (const ColumnPlan& child : plan.children) {
       children_.push_back(make_column_reader(child, stripe));
@@ -52,7 +52,7 @@ class StoredReader : public ColumnReader {
   }
 
   void seek(size_t group) final {
-    if (index_.empty()) index_ = stripe_.group_entries(source_, orc::StreamKind_ROW_INDEX);
+    if (index_.empty()) index_ = stripe_.group_entries(source_, StreamKind::RowIndex);
     if (group >= index_.size()) fail("{}: a row index lacks an entry", kCorrupt);
     Positions positions(find_field(index_[group], EntryField::EntryPositions).bytes);
     if (present_bits_) present_bits_->seek(positions);
@@ -80,7 +80,7 @@ class StoredReader : public ColumnReader {
     return std::accumulate(flags, flags + count, uint32_t{0});
   }
 
-  const orc::Type& source_;
+  const Node& source_;
   const Stripe& stripe_;
   std::vector<std::string> index_;
   std::optional<BitDecoder> present_bits_;
@@ -146,9 +146,9 @@ class UnionReader final : public StoredReader {
  public:
   UnionReader(const ColumnPlan& plan, const Stripe& stripe)
       : StoredReader(plan, stripe),
-        tag_decoder_(stripe.stream(*plan.source, orc::StreamKind_DATA),
+        tag_decoder_(stripe.stream(*plan.source, StreamKind::Data),
                      ByteDecoder::Encoding::Bytes, false),
-        alternatives_(plan.source->getSubtypeCount()) {}
+        alternatives_(plan.source->children.size()) {}
 
  private:
   void read_values(ColumnWriter& out, const Rows& rows, Use use) override {
@@ -187,7 +187,7 @@ class ListReader final : public StoredReader {
  public:
   ListReader(const ColumnPlan& plan, const Stripe& stripe)
       : StoredReader(plan, stripe),
-        length_decoder_(stripe.integers(*plan.source, orc::StreamKind_LENGTH, false)) {}
+        length_decoder_(stripe.integers(*plan.source, StreamKind::Length, false)) {}
 
  private:
   void read_values(ColumnWriter& out, const Rows& rows, Use /*use*/) override {
@@ -229,17 +229,17 @@ class ListReader final : public StoredReader {
 
 std::unique_ptr<ColumnReader> make_column_reader(const ColumnPlan& plan, const Stripe& stripe) {
   if (!plan.source) return std::make_unique<MissingReader>();
-  switch (plan.source->getKind()) {
-    case orc::STRUCT:
+  switch (plan.source->kind) {
+    case NodeKind::Struct:
       return std::make_unique<StructReader>(plan, stripe);
-    case orc::UNION:
+    case NodeKind::Union:
       return std::make_unique<UnionReader>(plan, stripe);
-    case orc::LIST:
-    case orc::MAP:
+    case NodeKind::List:
+    case NodeKind::Map:
       return std::make_unique<ListReader>(plan, stripe);
     default:
       return std::make_unique<LeafReader>(plan, stripe);
   }
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

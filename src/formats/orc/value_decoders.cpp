@@ -4,11 +4,11 @@
 #include "common/error.h"
 #include "formats/columnar/leaves.h"
 #include "formats/columnar/short_varints.h"
-#include "formats/orc/module/column_reader.h"
-#include "formats/orc/module/file.h"
+#include "formats/orc/column_reader.h"
+#include "formats/orc/footer.h"
 #include "types/text.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 namespace {
 
 // An integer stream with room for the numbers of one call.
@@ -91,9 +91,9 @@ class FloatingValues final : public ValueDecoder {
 template <class Slot>
 class DecimalValues final : public ValueDecoder {
  public:
-  DecimalValues(const orc::Type& source, const Type& type, const Stripe& stripe)
-      : digits_(stripe.stream(source, orc::StreamKind_DATA)),
-        scales_(stripe.integers(source, orc::StreamKind_SECONDARY, true)),
+  DecimalValues(const Node& source, const Type& type, const Stripe& stripe)
+      : digits_(stripe.stream(source, StreamKind::Data)),
+        scales_(stripe.integers(source, StreamKind::Secondary, true)),
         precision_(type.precision()),
         scale_(type.scale()) {
     for (int gap = 0; gap < kFastGaps; ++gap) {
@@ -185,11 +185,11 @@ class DecimalValues final : public ValueDecoder {
 // Seconds from 2015 in the writer's time zone, and nanoseconds without their trailing zeros.
 class TimestampValues final : public ValueDecoder {
  public:
-  TimestampValues(const orc::Type& source, const Stripe& stripe)
-      : seconds_(stripe.integers(source, orc::StreamKind_DATA, true)),
-        nanos_(stripe.integers(source, orc::StreamKind_SECONDARY, false)),
+  TimestampValues(const Node& source, const Stripe& stripe)
+      : seconds_(stripe.integers(source, StreamKind::Data, true)),
+        nanos_(stripe.integers(source, StreamKind::Secondary, false)),
         hybrid_(!stripe.is_proleptic()) {
-    if (source.getKind() == orc::TIMESTAMP_INSTANT) {
+    if (source.kind == NodeKind::TimestampInstant) {
       zone_ = TimeZone::utc();
     } else if (const std::string& id = stripe.writer_zone(); !id.empty()) {
       zone_ = TimeZone::find_or_gmt(id);
@@ -242,11 +242,11 @@ class TimestampValues final : public ValueDecoder {
 // Lengths, and the bytes one after another.
 class StringValues final : public ValueDecoder {
  public:
-  StringValues(const orc::Type& source, Type type, const Stripe& stripe, orc::StreamKind bytes)
+  StringValues(const Node& source, Type type, const Stripe& stripe, StreamKind bytes)
       : bytes_(stripe.stream(source, bytes)),
-        lengths_(stripe.integers(source, orc::StreamKind_LENGTH, false)),
+        lengths_(stripe.integers(source, StreamKind::Length, false)),
         type_(std::move(type)),
-        padded_((source.getKind() == orc::CHAR && type_.is_text()) || type_.is(TypeKind::Char)) {}
+        padded_((source.kind == NodeKind::Char && type_.is_text()) || type_.is(TypeKind::Char)) {}
 
   void decode(ColumnWriter& out, size_t first, size_t count, Use use,
               std::vector<size_t>& /*rejected*/) override {
@@ -292,11 +292,11 @@ class StringValues final : public ValueDecoder {
 
 class DictionaryValues final : public ValueDecoder {
  public:
-  DictionaryValues(const orc::Type& source, const Type& type, const Stripe& stripe)
-      : numbers_(stripe.integers(source, orc::StreamKind_DATA, false)),
+  DictionaryValues(const Node& source, const Type& type, const Stripe& stripe)
+      : numbers_(stripe.integers(source, StreamKind::Data, false)),
         dictionary_(std::make_shared<ColumnBuffer>(type, 0)),
         size_(*stripe.dictionary_size(source)) {
-    StringValues entries(source, type, stripe, orc::StreamKind_DICTIONARY_DATA);
+    StringValues entries(source, type, stripe, StreamKind::DictionaryData);
     std::vector<size_t> rejected;
     // In steps, so that a corrupt size meets the end of the data before it takes much memory.
     for (size_t first = 0; first < size_; first += kBatchRows) {
@@ -347,40 +347,40 @@ class DictionaryValues final : public ValueDecoder {
 
 }  // namespace
 
-std::unique_ptr<ValueDecoder> make_value_decoder(const orc::Type& source, const Type& type,
+std::unique_ptr<ValueDecoder> make_value_decoder(const Node& source, const Type& type,
                                                  const Stripe& stripe) {
-  const auto data = [&] { return stripe.stream(source, orc::StreamKind_DATA); };
-  const auto integers = [&] { return stripe.integers(source, orc::StreamKind_DATA, true); };
-  switch (source.getKind()) {
-    case orc::BOOLEAN:
+  const auto data = [&] { return stripe.stream(source, StreamKind::Data); };
+  const auto integers = [&] { return stripe.integers(source, StreamKind::Data, true); };
+  switch (source.kind) {
+    case NodeKind::Boolean:
       return std::make_unique<DirectValues<BitDecoder, uint8_t>>(BitDecoder(data()));
-    case orc::BYTE:
+    case NodeKind::Byte:
       return std::make_unique<DirectValues<ByteDecoder, uint8_t>>(
           ByteDecoder(data(), ByteDecoder::Encoding::Bytes, false));
-    case orc::SHORT:
+    case NodeKind::Short:
       return std::make_unique<NarrowValues<int16_t>>(integers(), false);
-    case orc::INT:
+    case NodeKind::Int:
       return std::make_unique<NarrowValues<int32_t>>(integers(), false);
-    case orc::DATE:
+    case NodeKind::Date:
       return std::make_unique<NarrowValues<int32_t>>(integers(), !stripe.is_proleptic());
-    case orc::LONG:
+    case NodeKind::Long:
       return std::make_unique<DirectValues<IntegerDecoder, int64_t>>(integers());
-    case orc::FLOAT:
-    case orc::DOUBLE:
+    case NodeKind::Float:
+    case NodeKind::Double:
       return std::make_unique<FloatingValues>(data(), slot_size(type.storage()));
-    case orc::DECIMAL:
+    case NodeKind::Decimal:
       if (type.storage() == Storage::Int64) {
         return std::make_unique<DecimalValues<int64_t>>(source, type, stripe);
       }
       return std::make_unique<DecimalValues<Int128>>(source, type, stripe);
-    case orc::TIMESTAMP:
-    case orc::TIMESTAMP_INSTANT:
+    case NodeKind::Timestamp:
+    case NodeKind::TimestampInstant:
       return std::make_unique<TimestampValues>(source, stripe);
     default:
       if (stripe.dictionary_size(source))
         return std::make_unique<DictionaryValues>(source, type, stripe);
-      return std::make_unique<StringValues>(source, type, stripe, orc::StreamKind_DATA);
+      return std::make_unique<StringValues>(source, type, stripe, StreamKind::Data);
   }
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

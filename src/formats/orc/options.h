@@ -1,10 +1,10 @@
 #pragma once
 
-// What the ORC module offers to orc_format.cpp.
+// What orc_format.cpp asks of the reader and the writer.
 
 #include "formats/orc/orc_format.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 
 struct ReadOptions {
   bool force_positional = false;
@@ -27,14 +27,10 @@ struct WriteOptions {
   bool events = false;  // `bloom_filter_columns` are fields of the last column.
 };
 
-struct EntryPoints {
-  std::unique_ptr<BatchReader> (*open)(ReadRequest request, const std::vector<Field>& columns,
-                                       const ReadOptions& options);
-  std::unique_ptr<OrcWriter> (*create)(std::unique_ptr<storage::OutputFile> file,
-                                       const std::vector<Field>& columns,
-                                       const WriteOptions& options);
-  uint64_t (*row_count)(const storage::InputFile& file);
-  std::vector<Field> (*columns)(const storage::InputFile& file);
-};
+std::unique_ptr<BatchReader> open_reader(ReadRequest request, const std::vector<Field>& columns,
+                                         const ReadOptions& options);
+std::unique_ptr<OrcWriter> create_writer(std::unique_ptr<storage::OutputFile> file,
+                                         const std::vector<Field>& columns,
+                                         const WriteOptions& options);
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

@@ -4,7 +4,7 @@
 
 #include "types/value.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 
 /// The type that the reader converts `actual` to; the scan casts from there to `declared`.
 Type converted_type(const Type& actual, const Type& declared);
@@ -12,4 +12,4 @@ Type converted_type(const Type& actual, const Type& declared);
 /// A ConversionRule, to a result of converted_type.
 Value convert_value(const Value& value, const Type& from, const Type& to);
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

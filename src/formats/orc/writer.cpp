@@ -6,40 +6,18 @@
 
 #include "common/error.h"
 #include "formats/columnar/memory_share.h"
-#include "formats/orc/module/column_encoder.h"
-#include "formats/orc/module/file.h"
-#include "formats/orc/module/stripe.h"
+#include "formats/orc/column_encoder.h"
+#include "formats/orc/footer.h"
+#include "formats/orc/stripe.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 namespace {
 
-constexpr std::string_view kMagic = "ORC";
-
-orc::CompressionKind codec_named(std::string_view name) {
-  if (name == "none") return orc::CompressionKind_NONE;
-  if (name == "zlib") return orc::CompressionKind_ZLIB;
-  if (name == "snappy") return orc::CompressionKind_SNAPPY;
-  if (name == "lz4") return orc::CompressionKind_LZ4;
-  if (name == "zstd") return orc::CompressionKind_ZSTD;
+CodecKind codec_named(std::string_view name) {
+  const auto codec = static_cast<CodecKind>(std::ranges::find(kCodecNames, name) - kCodecNames);
+  if (codec <= CodecKind::Zstd && codec != CodecKind::Lzo) return codec;
   unsupported("Writing ORC with {} is not supported; set orc.compress to ZLIB, SNAPPY, LZ4 or ZSTD",
               to_upper(name));
-}
-
-void add_types(const orc::Type& type, Message& footer) {
-  enum TypeField : uint8_t { Kind = 1, Subtypes, FieldNames, Length, Precision, Scale };
-  std::vector<uint64_t> ids(type.getSubtypeCount());
-  for (size_t i = 0; i < ids.size(); ++i) ids[i] = type.getSubtype(i)->getColumnId();
-  Message entry;
-  entry.integer(Kind, type.getKind()).packed(Subtypes, ids);
-  for (size_t i = 0; type.getKind() == orc::STRUCT && i < ids.size(); ++i) {
-    entry.bytes(FieldNames, type.getFieldName(i));
-  }
-  if (type.getMaximumLength() > 0) entry.integer(Length, type.getMaximumLength());
-  if (type.getKind() == orc::DECIMAL) {
-    entry.integer(Precision, type.getPrecision()).integer(Scale, type.getScale());
-  }
-  footer.message(Types, entry);
-  for (size_t i = 0; i < ids.size(); ++i) add_types(*type.getSubtype(i), footer);
 }
 
 class Writer final : public OrcWriter {
@@ -49,7 +27,9 @@ class Writer final : public OrcWriter {
       : file_(std::move(file)),
         options_{options, {codec_named(options.codec), options.block_size, options.favour_size}},
         row_type_(Type::structure(columns)) {
-    add_types(*to_orc_type(row_type_), footer_);
+    std::vector<Message> types;
+    write_schema(row_type_, types);
+    for (const Message& type : types) footer_.message(Types, type);
     root_ = make_column_encoder(row_type_, options_);
     ColumnEncoder& row = options.events ? root_->child(kOrcEventColumns + 1) : *root_;
     for (const size_t column : options.bloom_filter_columns) row.child(column).use_bloom_filter();
@@ -98,24 +78,15 @@ class Writer final : public OrcWriter {
         .bytes(SoftwareVersion, "Skep " SKEP_VERSION);
     root_->add_file_statistics(Statistics, footer_);
 
-    enum PostscriptField : uint16_t {
-      FooterLength = 1,
-      Codec,
-      BlockSize,
-      FormatVersion,
-      MetadataLength,
-      WriterVersion,
-      Magic = 8000,
-    };
     ByteBuffer tail;
     const size_t metadata_length = append_compressed({&stripe_statistics_}, tail);
     Message postscript;
     postscript.integer(FooterLength, append_compressed({&footer_}, tail))
-        .integer(Codec, options_.compression.codec)
+        .integer(Codec, static_cast<uint64_t>(options_.compression.codec))
         .integer(BlockSize, options_.compression.block_size)
         .packed(FormatVersion, std::array<uint64_t, 2>{0, options_.table.version_0_11 ? 11U : 12U})
         .integer(MetadataLength, metadata_length)
-        .integer(WriterVersion, orc::WriterVersion_ORC_14)  // Has none of the earlier ones' faults.
+        .integer(WriterVersion, Orc14)  // Has none of the earlier ones' faults.
         .bytes(Magic, kMagic);
     tail.append(postscript.view());
     tail.push_back(static_cast<char>(postscript.view().size()));
@@ -140,13 +111,12 @@ class Writer final : public OrcWriter {
     root_->finish_stripe(id, parts);
     parts.encodings.bytes(StripeFooterField::WriterZone, "UTC");
 
-    enum StripeField : uint8_t { Offset = 1, IndexLength, DataLength, FooterLength, StripeRows };
     Message stripe;
     stripe.integer(Offset, file_->position())
         .integer(IndexLength, parts.index.bytes.size())
         .integer(DataLength, parts.data.bytes.size())
         .integer(StripeRows, stripe_rows_);
-    stripe.integer(FooterLength,
+    stripe.integer(StripeFooterLength,
                    append_compressed({&parts.index.streams, &parts.data.streams, &parts.encodings},
                                      parts.data.bytes));
     file_->write(parts.index.bytes.view());
@@ -178,4 +148,4 @@ std::unique_ptr<OrcWriter> create_writer(std::unique_ptr<storage::OutputFile> fi
   return std::make_unique<Writer>(std::move(file), columns, options);
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "formats/orc/module/message.h"
+#include "formats/orc/message.h"
 #include "types/decimal.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 
 /// The fields of a column's statistics, and of the messages in them.
 enum StatisticsField : uint8_t {
@@ -77,4 +77,4 @@ class BloomFilter {
   uint32_t hashes_;
 };
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

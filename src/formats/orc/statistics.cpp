@@ -1,14 +1,14 @@
-#include "formats/orc/module/statistics.h"
+#include "formats/orc/statistics.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "formats/columnar/pruning.h"
-#include "formats/orc/module/file.h"
-#include "formats/orc/module/summaries.h"
+#include "formats/orc/footer.h"
+#include "formats/orc/summaries.h"
 #include "types/text.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 namespace {
 
 // Whether reading keeps the stored values as they are, so that their statistics hold.
@@ -49,20 +49,19 @@ bool may_contain(const BloomFilter& bloom, const Type& type, const Value& value)
 }
 
 // Before 1.7.1 the C++ writer hashed integers differently from the specification.
-bool has_sound_bloom_filters(const orc::Reader& footer) {
-  return footer.getWriterId() != orc::ORC_CPP_WRITER ||
-         footer.getSoftwareVersion() >= "ORC C++ 1.8";
+bool has_sound_bloom_filters(const Footer& footer) {
+  return footer.writer != CppWriter || footer.software_version >= "1.8";
 }
 
 }  // namespace
 
-StatisticsFilter::StatisticsFilter(const orc::Reader& footer,
+StatisticsFilter::StatisticsFilter(const Footer& footer,
                                    const std::vector<ColumnFilter>& filters,
                                    const std::vector<Field>& columns,
                                    const std::vector<ColumnPlan>& plans, bool proleptic)
     : footer_(footer), proleptic_(proleptic) {
   for (const ColumnFilter& filter : filters) {
-    const orc::Type* source = plans[filter.column].source;
+    const Node* source = plans[filter.column].source;
     const Type& type = columns[filter.column].type;
     if (source && keeps_values(to_hive_type(*source), type)) {
       tests_.push_back({&filter, &type, source});
@@ -71,11 +70,9 @@ StatisticsFilter::StatisticsFilter(const orc::Reader& footer,
 }
 
 bool StatisticsFilter::file_may_match() const {
-  if (tests_.empty()) return true;
-  const std::string footer = footer_message(footer_);
-  const auto statistics = repeated_field(footer, FooterField::Statistics);
+  const std::vector<std::string_view>& statistics = footer_.statistics;
   return std::ranges::all_of(tests_, [&](const Test& test) {
-    const uint64_t id = test.source->getColumnId();
+    const uint64_t id = test.source->id;
     return id >= statistics.size() || may_match(test, statistics[id]);
   });
 }
@@ -83,13 +80,13 @@ bool StatisticsFilter::file_may_match() const {
 void StatisticsFilter::prune(const Stripe& stripe, std::vector<uint64_t>& groups) const {
   for (const Test& test : tests_) {
     if (groups.empty()) return;
-    const auto index = stripe.group_entries(*test.source, orc::StreamKind_ROW_INDEX);
+    const auto index = stripe.group_entries(*test.source, StreamKind::RowIndex);
     std::erase_if(groups, [&](uint64_t group) {
       return group < index.size() &&
              !may_match(test, find_field(index[group], EntryField::EntryStatistics).bytes);
     });
     if (!columnar::wants_listed_values(*test.filter) || !has_sound_bloom_filters(footer_)) continue;
-    const auto blooms = stripe.group_entries(*test.source, orc::StreamKind_BLOOM_FILTER_UTF8);
+    const auto blooms = stripe.group_entries(*test.source, StreamKind::BloomFilterUtf8);
     std::erase_if(groups, [&](uint64_t group) {
       if (group >= blooms.size()) return false;
       const BloomFilter bloom(blooms[group]);
@@ -121,11 +118,10 @@ bool StatisticsFilter::trusts_bounds(const Type& type, std::string_view bounds) 
   // The bounds leave out NaN, which shows in the sum.
   if (type.is_floating()) return std::isfinite(real_of(find_field(bounds, BoundField::Sum)));
   // That version of the Java writer got the bounds of short decimals wrong.
-  if (type.is(TypeKind::Decimal) && footer_.getWriterId() == orc::ORC_JAVA_WRITER &&
-      footer_.getWriterVersion() == orc::WriterVersion_ORC_135) {
+  if (type.is(TypeKind::Decimal) && footer_.writer == JavaWriter && footer_.writer_version == Orc135) {
     return false;
   }
-  return type.is_integer() || footer_.hasCorrectStatistics();
+  return type.is_integer() || footer_.writer_version >= Hive8732;
 }
 
 std::optional<Value> StatisticsFilter::read_bound(const Type& type, std::string_view bounds,
@@ -153,4 +149,4 @@ std::optional<Value> StatisticsFilter::read_bound(const Type& type, std::string_
   return Value::of_integer(bound);
 }
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

@@ -12,7 +12,7 @@
 #include "formats/columnar/varint.h"
 #include "formats/io/binary.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 
 using columnar::store_varint;
 using columnar::zigzag;
@@ -47,6 +47,14 @@ inline std::vector<std::string_view> repeated_field(std::string_view bytes, uint
       payloads.push_back(field.bytes);
   }
   return payloads;
+}
+
+/// The values in one occurrence of a repeated field of integers, packed or not.
+inline std::vector<uint64_t> integers_of(const MessageField& field) {
+  if (!field.bytes.data()) return {field.integer};
+  std::vector<uint64_t> values;
+  for (ByteReader packed(field.bytes); !packed.at_end();) values.push_back(packed.varint());
+  return values;
 }
 
 /// Builds a message, a field at a time.
@@ -84,4 +92,4 @@ class Message {
   std::string bytes_;
 };
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io

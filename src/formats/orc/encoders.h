@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "formats/io/byte_buffer.h"
-#include "formats/orc/module/stream.h"
+#include "formats/orc/stream.h"
 
-namespace skep::formats::orc_module {
+namespace skep::formats::orc_io {
 
 /// Bytes as they are. Its subclasses encode values into them.
 class Encoder {
@@ -110,4 +110,4 @@ class IntegerEncoder final : public Encoder {
   size_t size_ = 0;
 };
 
-}  // namespace skep::formats::orc_module
+}  // namespace skep::formats::orc_io
