@@ -214,6 +214,7 @@ void Guard::sign(catalog::Table& view) {
 
 catalog::TablePtr Guard::read(const std::string& database, const std::string& name,
                               const Properties& overrides, const catalog::Table* view) {
+  session_.engine().warm_up();
   if (!overrides.empty()) require_admin("reading a table with other properties");
   const Rights needs = footprint_ ? footprint_->read_needs : kSelect;
   catalog::TablePtr found = view ? read_under(*view, database, name) : table(database, name);

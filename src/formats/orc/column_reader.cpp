@@ -182,12 +182,20 @@ class UnionReader final : public StoredReader {
   std::vector<uint8_t> chosen_;
 };
 
+/// Of one batch, where no stream is read that would run out under a corrupt length.
+constexpr size_t kMostMissingElements = size_t{1} << 26;
+
+bool reads_a_leaf(const ColumnPlan& plan) {
+  return plan.source && (plan.children.empty() || std::ranges::any_of(plan.children, reads_a_leaf));
+}
+
 // For lists and maps.
 class ListReader final : public StoredReader {
  public:
   ListReader(const ColumnPlan& plan, const Stripe& stripe)
       : StoredReader(plan, stripe),
-        length_decoder_(stripe.integers(*plan.source, StreamKind::Length, false)) {}
+        length_decoder_(stripe.integers(*plan.source, StreamKind::Length, false)),
+ most_elements_(reads_a_leaf(plan) ? SIZE_MAX : kMostMissingElements) {}
 
  private:
   void read_values(ColumnWriter& out, const Rows& rows, Use /*use*/) override {
@@ -207,6 +215,7 @@ class ListReader final : public StoredReader {
       out.set(rows.first + row, ListEntry{end, length});
       end += length;
     }
+    if (end > most_elements_) fail("{}: its lists claim {} elements", kCorrupt, end);
     // In steps, so that a corrupt length meets the end of the data before it takes much memory.
     constexpr size_t kStep = size_t{1} << 14;
     for (size_t at = start; at < end; at += kStep) {
@@ -222,6 +231,7 @@ class ListReader final : public StoredReader {
   void seek_values(Positions& positions) override { length_decoder_.seek(positions); }
 
   IntegerDecoder length_decoder_;
+  size_t most_elements_;
   std::vector<int64_t> lengths_;
 };
 
