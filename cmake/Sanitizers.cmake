@@ -1,6 +1,6 @@
-# When the preset turns a sanitizer on, every program gets tests/sanitizers/runtime.cpp, and
+# When the preset turns a sanitizer on, every program gets the code in tests/sanitizers, and
 # SKEP_SANITIZER_LIBRARY is the runtime that another program must preload to open one of our libraries.
-add_library(skep_sanitizers OBJECT ${PROJECT_SOURCE_DIR}/tests/sanitizers/runtime.cpp)
+add_library(skep_sanitizers OBJECT tests/sanitizers/runtime.cpp tests/sanitizers/duckdb_order.cpp)
 
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=(a|t)(ddress|hread)")
   execute_process(
