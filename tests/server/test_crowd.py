@@ -1,4 +1,4 @@
-"""Many clients at once on every service of one server. It is also the load for the race detector."""
+"""Many clients at once on every service of one server. It is also the load for TSan."""
 
 import http.client
 import json
