@@ -4,6 +4,7 @@
 
 #include "catalog/catalog.h"
 #include "common/error.h"
+#include "plan/barriers.h"
 #include "plan/bind/expression_binder.h"
 #include "sql/parser.h"
 
@@ -259,6 +260,7 @@ class FromBinder {
     std::vector<Field> columns = table.storage.columns;
     columns.insert(columns.end(), table.partition_keys.begin(), table.partition_keys.end());
     Relation relation;
+    const size_t first_read = analysis_.reads.size();
     analysis_.open_views.push_back(&table);
     within_definition("view " + name, from_.offset, [&] {
       Environment inner(analysis_);
@@ -269,6 +271,12 @@ class FromBinder {
       }
     });
     analysis_.open_views.pop_back();
+    const auto is_closed = [observer = analysis_.context.observer](const catalog::TablePtr& read) {
+      return observer && !observer->may_select(*read);
+    };
+    if (std::ranges::any_of(std::span(analysis_.reads).subspan(first_read), is_closed)) {
+      relation.plan = with_barrier(relation.plan);
+    }
     for (size_t i = 0; i < columns.size(); ++i) {
       relation.scope.add({"", columns[i].name, make_reference(relation.plan->output[i])});
     }
