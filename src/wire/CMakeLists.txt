@@ -6,6 +6,11 @@ find_package(Thrift REQUIRED)
 skep_library(wire EXCLUDE /wire/metastore/ PUBLIC thrift::thrift
                   PRIVATE OpenSSL::SSL Threads::Threads)
 skep_thrift(hiveserver2_idl hiveserver2.thrift)
+if(SKEP_SANITIZER_LIBRARY)
+  # Thrift casts a peer's byte to its enum of types first, and only then refuses an unknown one.
+  target_compile_options(skep_wire PUBLIC -fno-sanitize=enum)
+  target_compile_options(skep_hiveserver2_idl PRIVATE -fno-sanitize=enum)
+endif()
 
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(part ${parts})

@@ -110,6 +110,11 @@ class Protocol final : public apache::thrift::protocol::TBinaryProtocolT<Transpo
   uint32_t readSetBegin_virt(apache::thrift::protocol::TType& type, uint32_t& size) override;
   uint32_t readMapBegin_virt(apache::thrift::protocol::TType& key,
                              apache::thrift::protocol::TType& value, uint32_t& size) override;
+
+  // Thrift's own checks overflow on a large size. Transport::expect_elements takes their place.
+  void checkReadBytesAvailable(apache::thrift::protocol::TList& /*list*/) override {}
+  void checkReadBytesAvailable(apache::thrift::protocol::TSet& /*set*/) override {}
+  void checkReadBytesAvailable(apache::thrift::protocol::TMap& /*map*/) override {}
 };
 
 /// The four bytes, most significant first, of a length in a frame.
