@@ -32,6 +32,8 @@ struct ColumnFilter {
 /// Told of each non-empty field that became NULL because it did not parse.
 using UnparsedFieldHandler = std::function<void(size_t column, std::string_view text)>;
 
+class KeptBlocks;
+
 struct ReadRequest {
   std::shared_ptr<const storage::InputFile> file;
   /// The split. Splits that tile a file read each of its rows exactly once, in order.
@@ -40,6 +42,7 @@ struct ReadRequest {
   std::vector<size_t> columns;  // The declared columns that may be read, ascending.
   std::vector<ColumnFilter> filters;
   UnparsedFieldHandler on_unparsed;  // May be empty.
+  KeptBlocks* kept_blocks = nullptr;  // If other scans will read the file too.
 };
 
 /// The rows of a batch that are still wanted.

@@ -138,11 +138,15 @@ class OperatorsTest(SkepTest):
             if r["tiny"] == 5 and r["kind"] > "a"
             for tags, first in [(r["tags"], (r["tags"] or [None])[0])]
         ]
+        expected["SELECT count(*) FROM {t} a JOIN {t} b ON a.id = b.id AND a.tiny = b.tiny"] = [
+            str(sum(row["tiny"] is not None for row in self.data))
+        ]
         expected["SELECT id FROM {t} WHERE id > 2147483647 OR id < 5 AND id > 5"] = []
         self.check(
             expected,
             ("as_parquet", "SET skep.cache=none"),
             ("as_parquet", "SET skep.cache=all"),
             ("as_orc", "SET skep.cache=none"),
+            ("as_orc", "SET skep.cache=repeated"),
             ("as_text", "SET skep.cache=none"),
         )

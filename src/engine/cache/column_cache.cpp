@@ -5,6 +5,7 @@
 #include "catalog/catalog.h"
 #include "common/error.h"
 #include "engine/cache/packed_column.h"
+#include "formats/kept_blocks.h"
 #include "formats/storage_formats.h"
 
 namespace skep::engine {
@@ -24,6 +25,7 @@ const Setting kCapacity{"skep.cache.size", SettingType::Size, "0",
 /// Of a split as it is stored, and of its decoded columns, which are all in memory while it fills.
 constexpr uint64_t kLargestSplit = uint64_t{32} << 20;
 constexpr size_t kMostSplitValues = size_t{16} << 20;
+constexpr uint64_t kMostKeptBlocks = uint64_t{256} << 20;
 constexpr size_t kPrefetchedRows = 64;
 constexpr size_t kEntryOverhead = 256;
 /// Filling takes about as long as this many scans that skip the rows that they do not need.
@@ -92,12 +94,13 @@ class Store {
     trim(capacity);
   }
 
-  /// Changes the count of scans that have announced the same, and returns it.
-  int count_scans(const std::string& announcement, int change) {
+  /// The same object for all who ask by one name while it lives.
+  std::shared_ptr<formats::KeptBlocks> shared_by(const std::string& name, uint64_t capacity) {
     const std::scoped_lock lock(mutex_);
-    const int count = scans_[announcement] += change;
-    if (count == 0) scans_.erase(announcement);
-    return count;
+    std::erase_if(scans_, [](const auto& entry) { return entry.second.expired(); });
+    auto blocks = scans_[name].lock();
+    if (!blocks) scans_[name] = blocks = std::make_shared<formats::KeptBlocks>(capacity);
+    return blocks;
   }
 
  private:
@@ -119,7 +122,7 @@ class Store {
   std::list<Entry> entries_;
   std::unordered_map<std::string_view, std::list<Entry>::iterator> index_;
   size_t bytes_ = 0;
-  std::unordered_map<std::string, int> scans_;
+  std::unordered_map<std::string, std::weak_ptr<formats::KeptBlocks>> scans_;
 };
 
 class CachedReader final : public formats::BatchReader {
@@ -273,12 +276,10 @@ ScanCache::ScanCache(const plan::Scan& scan, const TableFiles& files, const RunC
   const size_t declared = std::max<size_t>(scan.table->storage.columns.size(), 1);
   const uint64_t share = files.bytes() / declared * scan.columns.size();
   if (policy != "none" && share <= capacity / 2) capacity_ = capacity;
-  announcement_ = fmt::format("{} {} {}", fmt::ptr(&context.progress), files.bytes(),
-                              scan.table->qualified_name());
-  Store::instance().count_scans(announcement_, 1);
+  shared_ = Store::instance().shared_by(
+      fmt::format("{} {} {}", fmt::ptr(&context.progress), files.bytes(), scan.table->qualified_name()),
+      std::min(capacity / 2, kMostKeptBlocks));
 }
-
-ScanCache::~ScanCache() { Store::instance().count_scans(announcement_, -1); }
 
 std::string ScanCache::key_of(const TableFile& file, uint64_t begin, uint64_t end) {
   const storage::FileInfo& info = file.info;
@@ -319,7 +320,7 @@ std::unique_ptr<formats::BatchReader> ScanCache::open(const TableFile& file,
       store.find(key, request.columns).value_or(CachedSplit{.first_statement = now});
 
   std::vector<size_t> missing;
-  const bool eager = eager_ || store.count_scans(announcement_, 0) >= kSharingScans;
+  const bool eager = eager_ || shared_.use_count() >= kSharingScans;
   const bool pays = !feeds_write_ || !file.schema->format->describes_itself();
   bool fills = !key.empty() && (eager || (pays && split.first_statement != now));
   for (const size_t index : request.columns) {
@@ -350,6 +351,7 @@ std::unique_ptr<formats::BatchReader> ScanCache::open(const TableFile& file,
     store.merge(key, split, capacity_);
     if (filled) return std::make_unique<CachedReader>(std::move(split), std::move(request.filters));
   }
+  if (capacity_ > 0 && shared_.use_count() > 1) request.kept_blocks = shared_.get();
   auto reader = file.schema->format->open(std::move(request));
   if (key.empty()) return reader;
   return std::make_unique<WatchedReader>(std::move(reader), [key, split = std::move(split), this] {

@@ -16,7 +16,6 @@ class ScanCache {
  public:
   ScanCache(const plan::Scan& scan, const TableFiles& files, const RunContext& context,
             uint64_t memory_limit, bool feeds_write);
-  ~ScanCache();
   ScanCache(const ScanCache&) = delete;
   ScanCache& operator=(const ScanCache&) = delete;
 
@@ -36,7 +35,7 @@ class ScanCache {
   uint64_t capacity_ = 0;  // 0 if this scan passes the cache by.
   bool eager_ = false;
   bool feeds_write_;
-  std::string announcement_;  // The same for scans of one statement that read the same.
+  std::shared_ptr<formats::KeptBlocks> shared_;  // Among the scans of one statement that read the same.
   std::mutex mutex_;
   std::map<const FileSchema*, std::string> readings_;
 };

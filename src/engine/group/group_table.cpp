@@ -26,12 +26,15 @@ std::string_view long_text(const uint64_t* text) {
 [[gnu::always_inline]] inline uint32_t hash_keys(const uint64_t* keys, size_t strings, size_t words,
                                                  uint64_t seed) {
   uint64_t hash = seed;
-  for (size_t i = 0; i < words; i += 2) {
-    uint64_t second = i + 1 < words ? keys[i + 1] : 0;
-    if (i < 2 * strings && is_long(keys + i)) second = boost::hash_value(long_text(keys + i));
-    hash = mix(hash ^ keys[i], second ^ seed);
+  for (size_t i = 0; i < 2 * strings; i += 2) {
+    uint64_t rest = keys[i + 1];
+    if (is_long(keys + i)) rest = boost::hash_value(long_text(keys + i));
+    hash = mix(hash ^ keys[i], rest ^ seed);
   }
-  return static_cast<uint32_t>(mix(hash, 0) >> 32);
+  size_t at = 2 * strings;
+  for (; at + 1 < words; at += 2) hash = mix(hash ^ keys[at], keys[at + 1] ^ seed);
+  if (at < words) hash ^= keys[at];
+  return static_cast<uint32_t>(mix(hash, words == 1 ? mix(hash, seed) : 0) >> 32);
 }
 
 [[gnu::always_inline]] inline bool equal_keys(const uint64_t* a, const uint64_t* b, size_t strings,
@@ -155,8 +158,9 @@ bool GroupTable::find_by_memo(duck::DataChunk& input) {
 
 void GroupTable::pack_keys(duck::DataChunk& input, const duck::sel_t* picked, size_t count) {
   const size_t stride = layout_.key_words() * sizeof(uint64_t);
-  packed_.assign(count * layout_.key_words(), 0);
+  if (packed_.size() < count * layout_.key_words()) packed_.resize(count * layout_.key_words());
   auto* const out = reinterpret_cast<std::byte*>(packed_.data());
+  std::fill_n(out, count * stride, std::byte{0});
   for (size_t i = 0; const GroupLayout::Key key : layout_.keys()) {
     duck::UnifiedVectorFormat format;
     input.data[i++].ToUnifiedFormat(input.size(), format);
@@ -164,11 +168,13 @@ void GroupTable::pack_keys(duck::DataChunk& input, const duck::sel_t* picked, si
     const duck::const_data_ptr_t values = format.data;
     with_key_size(key.size, [&](auto size) {
       std::byte* at = out + key.offset;
-      if (!picked && !slots && format.validity.AllValid()) {
-        for (size_t row = 0; row < count; ++row, at += stride) {
-          std::memcpy(at, values + row * size, size);
+      const auto copy_all = [=](auto slot_of) {
+        for (size_t row = 0; row < count; ++row) {
+          std::memcpy(at + row * stride, values + slot_of(row) * size, size);
         }
-        return;
+      };
+      if (!picked && format.validity.AllValid()) {
+        return slots ? copy_all([=](size_t row) { return size_t{slots[row]}; }) : copy_all(std::identity());
       }
       const uint64_t* validity = format.validity.GetData();
       for (size_t n = 0; n < count; ++n, at += stride) {

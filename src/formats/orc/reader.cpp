@@ -92,7 +92,7 @@ class SplitReader final : public BatchReader {
     }
     if (groups.empty()) return;
 
-    stripe_.emplace(*request_.file, footer_, index, proleptic_);
+    stripe_.emplace(request_, footer_, index, proleptic_);
     if (indexed) statistics_.prune(*stripe_, groups);
     columns_.resize(declared_.size());
     for (const uint64_t group : groups) {

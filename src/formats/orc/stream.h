@@ -8,6 +8,7 @@
 #include <span>
 
 #include "formats/columnar/byte_window.h"
+#include "formats/kept_blocks.h"
 #include "formats/orc/block_codecs.h"
 
 namespace skep::formats::orc_io {
@@ -26,15 +27,20 @@ inline constexpr size_t kLongestRun = 512;
 /// The decompressed bytes of a stream.
 class Stream final : public columnar::ByteWindow {
  public:
-  Stream(const storage::InputFile& file, uint64_t offset, uint64_t length, Compression compression);
+  Stream(const storage::InputFile& file, uint64_t offset, uint64_t length, Compression compression, KeptBlocks* kept = nullptr);
 
   void seek(Positions& positions);
 
  private:
   bool append(size_t missing) override;
+  /// Puts a chunk's bytes after those of the buffer, and returns their size.
+  size_t inflate(std::string_view chunk, uint64_t position);
 
+  const storage::InputFile& file_;
+  uint64_t offset_;
   columnar::FileWindow source_;
   Compression compression_;
+  KeptBlocks* kept_;
   uint64_t chunk_position_ = 0;  // Of the newest chunk, in `source_`.
   size_t chunk_size_ = 0;        // Its bytes end the buffer, unless a refill has dropped them.
 };

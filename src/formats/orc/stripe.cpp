@@ -6,16 +6,16 @@
 
 namespace skep::formats::orc_io {
 
-Stripe::Stripe(const storage::InputFile& file, const Footer& footer, uint64_t index,
+Stripe::Stripe(const ReadRequest& request, const Footer& footer, uint64_t index,
                bool proleptic)
-    : file_(file),
+    : file_(*request.file), kept_(request.kept_blocks),
       compression_(footer.compression),
       proleptic_(proleptic),
       streams_(footer.node_count) {
   const StripePlace& place = footer.stripes[index];
   const uint64_t columns = footer.node_count;
   const uint64_t end = place.offset + place.index_length + place.data_length;
-  Stream bytes(file, end, place.footer_length, compression_);
+  Stream bytes(file_, end, place.footer_length, compression_);
   uint64_t offset = place.offset;
   for (ByteReader message(bytes.peek(kLargestMessage)); !message.at_end();) {
     const MessageField field = next_field(message);
@@ -51,7 +51,7 @@ bool Stripe::has_stream(const Node& column, StreamKind kind) const {
 
 std::unique_ptr<Stream> Stripe::stream(const Node& column, StreamKind kind) const {
   const Extent extent = streams_[column.id][static_cast<size_t>(kind)];
-  return std::make_unique<Stream>(file_, extent.offset, extent.length, compression_);
+  return std::make_unique<Stream>(file_, extent.offset, extent.length, compression_, kept_);
 }
 
 IntegerDecoder Stripe::integers(const Node& column, StreamKind kind,

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/format.h"
 #include "formats/orc/footer.h"
 #include "formats/orc/stream.h"
 #include "types/calendar.h"
@@ -29,7 +30,7 @@ inline constexpr int32_t kEpochDay = days_from_civil({2015, 1, 1});
 class Stripe {
  public:
   /// Checks the stripe's footer against the file's.
-  Stripe(const storage::InputFile& file, const Footer& footer, uint64_t index, bool proleptic);
+  Stripe(const ReadRequest& request, const Footer& footer, uint64_t index, bool proleptic);
 
   bool has_stream(const Node& column, StreamKind kind) const;
   /// Empty if the stripe has none: writers leave out streams without values.
@@ -58,6 +59,7 @@ class Stripe {
   };
 
   const storage::InputFile& file_;
+  KeptBlocks* kept_;
   Compression compression_;
   bool proleptic_;
   std::vector<std::array<Extent, kStreamKinds>> streams_;  // By column and kind.

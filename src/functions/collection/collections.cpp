@@ -76,11 +76,21 @@ BoundScalar bind_map_part(Binder& call, size_t part) {
                        });
 }
 
+bool has_text(const Elements& elements, std::string_view text) {
+  for (size_t i = 0; i < elements.size(); ++i) {
+    const CellRef cell = elements[i];
+    if (!cell.is_null() && cell.column->get<std::string_view>(cell.row) == text) return true;
+  }
+  return false;
+}
+
 BoundScalar bind_contains(Binder& call) {
-  call.cast(1, compare_elements_with(call, call.type(1)));
-  return call.rows([](std::optional<Cell> array, std::optional<Cell> value) {
+  const Type element = compare_elements_with(call, call.type(1));
+  call.cast(1, element);
+  return call.rows([is_text = element.storage() == Storage::Bytes](std::optional<Cell> array, std::optional<Cell> value) {
     if (!array || !value) return false;
     const Elements elements(array->column, array->row);
+    if (is_text) return has_text(elements, value->column.get<std::string_view>(value->row));
     for (size_t i = 0; i < elements.size(); ++i) {
       if (compare_cells(elements[i], {&value->column, value->row}) == 0) return true;
     }

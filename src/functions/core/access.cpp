@@ -7,26 +7,34 @@
 namespace skep::functions {
 namespace {
 
+/// A string stays where it is, in the argument.
+void give_cell(const ColumnView& column, size_t row, bool is_text, Target out) {
+  if (!is_text || column.is_null(row)) return out.column.copy(out.row, column, row);
+  out.column.slots<Bytes>()[out.row] = static_cast<const Bytes*>(column.data)[column.slot(row)];
+}
+
 BoundScalar bind_element(Binder& call) {
   call.require(call.type(1).is_integer() || call.type(1).is(TypeKind::Void),
                "an array's index is an integer");
   call.cast(1, TypeKind::BigInt).returns(call.type(0).element());
-  return call.rows([](Cell array, int64_t index, Target out) {
+  const bool is_text = call.type(0).element().storage() == Storage::Bytes;
+  return call.rows([is_text](Cell array, int64_t index, Target out) {
     const auto list = array.column.get<ListEntry>(array.row);
     if (static_cast<uint64_t>(index) >= list.length) return false;
-    out.column.copy(out.row, array.column.children[0], list.offset + index);
+    give_cell(array.column.children[0], list.offset + index, is_text, out);
     return true;
   });
 }
 
 template <class Key>
 BoundScalar bind_lookup(Binder& call) {
-  return call.rows([](Cell map, Key key, Target out) {
+  const bool is_text = call.type(0).value().storage() == Storage::Bytes;
+  return call.rows([is_text](Cell map, Key key, Target out) {
     const auto list = map.column.get<ListEntry>(map.row);
     const ColumnView& keys = map.column.children[0].children[0];
     for (size_t at = list.offset; at < list.offset + list.length; ++at) {
       if (keys.is_null(at) || keys.get<Key>(at) != key) continue;
-      out.column.copy(out.row, map.column.children[0].children[1], at);
+      give_cell(map.column.children[0].children[1], at, is_text, out);
       return true;
     }
     return false;
