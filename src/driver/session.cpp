@@ -144,7 +144,8 @@ functions::Context Session::function_context() const {
 
 plan::Analyzer& Session::analyzer() {
   if (!analyzer_) {
-    analyzer_.emplace(plan::AnalyzerContext{[this]() -> catalog::Catalog& { return catalog(); }, function_context(), macros_, guard_.get(),
+    analyzer_.emplace(plan::AnalyzerContext{[this]() -> catalog::Catalog& { return catalog(); },
+                                            function_context(), macros_, guard_.get(),
                                             std::bind_front(peek, std::ref(*this)),
                                             std::bind_front(can_answer_from, std::ref(*this))});
   }

@@ -253,7 +253,8 @@ bool group_by_distinct_arguments(duck::Binder& binder, duck::LogicalAggregate& a
   for (size_t i = 0; i < key_count; ++i) aggregation.groups[i] = std::move(keys[i]);
   for (BoundCall* call : distinct) {
     call->aggr_type = duck::AggregateType::NON_DISTINCT;
-    for (size_t i = key_count; i < keys.size(); ++i) call->children[i - key_count] = keys[i]->Copy();
+    for (size_t i = key_count; i < keys.size(); ++i)
+      call->children[i - key_count] = keys[i]->Copy();
   }
   return true;
 }

@@ -140,7 +140,8 @@ void Execution::execute(const plan::Plan& plan, duck::QueryResultOutputType outp
   if (pending->HasError()) raise(pending->GetErrorObject());
   // Execute alone would spin while other threads finish, and keep them from a busy machine's cores.
   using Step = duck::PendingExecutionResult;
-  for (Step step = Step::RESULT_NOT_READY; step == Step::RESULT_NOT_READY || step == Step::NO_TASKS_AVAILABLE;) {
+  for (Step step = Step::RESULT_NOT_READY;
+       step == Step::RESULT_NOT_READY || step == Step::NO_TASKS_AVAILABLE;) {
     step = pending->ExecuteTask();
     if (step == Step::NO_TASKS_AVAILABLE) std::this_thread::yield();
   }

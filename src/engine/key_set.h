@@ -17,9 +17,7 @@ class KeySet {
   /// Ends the gathering. False if there were too many keys to be of use.
   bool seal();
 
-  bool may_hold(int64_t key) const {
-    return span_ ? test<true>()(key) : test<false>()(key);
-  }
+  bool may_hold(int64_t key) const { return span_ ? test<true>()(key) : test<false>()(key); }
 
   /// Keeps the selected rows whose key may be in the set. Exact if the keys lie close together.
   size_t filter(const ColumnView& keys, formats::Selection rows, uint32_t* kept) const;
@@ -37,7 +35,9 @@ class KeySet {
       const auto value = static_cast<uint64_t>(key);
       return Exact ? std::min(value - least, span) : (value * 0x9E37'79B9'7F4A'7C15) >> hash_shift;
     }
-    bool operator()(int64_t key) const { return (bits[bit_of(key) / 64] >> (bit_of(key) % 64)) & 1; }
+    bool operator()(int64_t key) const {
+      return (bits[bit_of(key) / 64] >> (bit_of(key) % 64)) & 1;
+    }
 
     const uint64_t* bits;
     uint64_t least;

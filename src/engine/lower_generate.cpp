@@ -90,7 +90,8 @@ Lowering::Query Lowering::generate(const plan::Generate& node, const plan::Plan&
   for (size_t i = 0; i < plan.output.size(); ++i) {
     const plan::ColumnId id = plan.output[i].id;
     if (i < passed) unnested->select_list.push_back(column(id));
-    Expression value = i < passed ? column(id) : duck::make_uniq<duck::ColumnRefExpression>(element);
+    Expression value =
+        i < passed ? column(id) : duck::make_uniq<duck::ColumnRefExpression>(element);
     if (i >= passed && !is_bare) value = field(std::move(value), i - passed);
     add_output(*select, std::move(value), column_name(id));
   }

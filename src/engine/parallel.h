@@ -5,6 +5,7 @@
 namespace skep::engine {
 
 /// Calls `body` with each number below `count`, on this thread and DuckDB's idle ones.
-void in_parallel(duck::ClientContext& client, size_t count, const std::function<void(size_t)>& body);
+void in_parallel(duck::ClientContext& client, size_t count,
+                 const std::function<void(size_t)>& body);
 
 }  // namespace skep::engine

@@ -30,8 +30,9 @@ size_t select_integers(const ColumnView& column, formats::Selection rows, uint32
     }
     return count;
   };
-  return column.type->storage() == Storage::Int32 ? select(static_cast<const int32_t*>(column.data))
-                                                  : select(static_cast<const int64_t*>(column.data));
+  return column.type->storage() == Storage::Int32
+             ? select(static_cast<const int32_t*>(column.data))
+             : select(static_cast<const int64_t*>(column.data));
 }
 
 }  // namespace skep::engine

@@ -154,7 +154,8 @@ void TableFiles::cut_splits(const plan::Scan& scan, size_t threads) {
   const auto size_for = [&](const formats::Format& format) {
     if (chosen) return chosen;
     return format.describes_itself()
-               ? std::clamp(total / (threads * kCostlySplitsPerThread), kSmallestSplit, kLargestCostlySplit)
+               ? std::clamp(total / (threads * kCostlySplitsPerThread), kSmallestSplit,
+                            kLargestCostlySplit)
                : std::clamp(total / (threads * kSplitsPerThread), kSmallestSplit, kLargestSplit);
   };
 

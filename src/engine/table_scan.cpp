@@ -44,7 +44,8 @@ class TableScan final : public Source {
       : node(*plan.as<plan::Scan>()),
         context(execution.context()),
         files(node, context, execution.threads()),
-        cache(node, files, context, execution.database().config.options.maximum_memory, execution.writes_files),
+        cache(node, files, context, execution.database().config.options.maximum_memory,
+              execution.writes_files),
         types_(output_types(plan)) {
     context.progress.bytes_to_read += files.bytes();
     execution.on_success([this] { unparsed_.report(*node.table, context.warn); });
@@ -205,7 +206,8 @@ class ScanCursor final : public Source::Cursor {
       if (client_.IsInterrupted()) throw duck::InterruptException();
       if (!reader_) {
         // A chunk's rows must all have one position.
-        const std::optional<size_t> position = chunk.size() == 0 ? pass_.take_split() : std::nullopt;
+        const std::optional<size_t> position =
+            chunk.size() == 0 ? pass_.take_split() : std::nullopt;
         if (!position) return;
         position_ = *position;
       }
@@ -274,7 +276,8 @@ class ScanCursor final : public Source::Cursor {
       std::copy_n(live.rows, count, selection_.data());
     }
     // Reading the clock costs as much as a cheap filter, so only some batches are timed.
-    const bool timed = ++batches_ <= kTimedEvery || batches_ % kTimedEvery == 0;
+    ++batches_;
+    const bool timed = batches_ <= kTimedEvery || batches_ % kTimedEvery == 0;
     const auto now = [&] { return timed ? Clock::now() : Clock::time_point(); };
     if (batches_ % kTimedEvery == 0) std::ranges::stable_sort(filters_, {}, &ScanFilter::cost);
     for (ScanFilter& filter : filters_) {
@@ -299,7 +302,8 @@ class ScanCursor final : public Source::Cursor {
       if (column == kFiller) {
         set_filler(chunk.data[i]);
       } else if (gathers) {
-        duck::VectorOperations::Copy(decode(column, count), chunk.data[i], selection_, count, 0, first);
+        duck::VectorOperations::Copy(decode(column, count), chunk.data[i], selection_, count, 0,
+                                     first);
       } else {
         chunk.data[i].Reference(decode(column, count));
       }

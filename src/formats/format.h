@@ -41,7 +41,7 @@ struct ReadRequest {
   uint64_t end = std::numeric_limits<uint64_t>::max();
   std::vector<size_t> columns;  // The declared columns that may be read, ascending.
   std::vector<ColumnFilter> filters;
-  UnparsedFieldHandler on_unparsed;  // May be empty.
+  UnparsedFieldHandler on_unparsed;   // May be empty.
   KeptBlocks* kept_blocks = nullptr;  // If other scans will read the file too.
 };
 

@@ -29,7 +29,8 @@ class KeptBlocks {
   /// Does nothing once it is full: the next scan starts where this one did.
   void add(Place place, std::string_view block) {
     constexpr int64_t kOverhead = 256;
-    if ((room_ -= std::ssize(block) + kOverhead) < 0) return;
+    const int64_t size = std::ssize(block) + kOverhead;
+    if (room_.fetch_sub(size) < size) return;
     std::string copy(block);
     const std::scoped_lock lock(mutex_);
     blocks_.try_emplace(std::move(place), std::move(copy));

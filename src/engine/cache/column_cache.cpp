@@ -276,9 +276,9 @@ ScanCache::ScanCache(const plan::Scan& scan, const TableFiles& files, const RunC
   const size_t declared = std::max<size_t>(scan.table->storage.columns.size(), 1);
   const uint64_t share = files.bytes() / declared * scan.columns.size();
   if (policy != "none" && share <= capacity / 2) capacity_ = capacity;
-  shared_ = Store::instance().shared_by(
-      fmt::format("{} {} {}", fmt::ptr(&context.progress), files.bytes(), scan.table->qualified_name()),
-      std::min(capacity / 2, kMostKeptBlocks));
+  shared_ = Store::instance().shared_by(fmt::format("{} {} {}", fmt::ptr(&context.progress),
+                                                    files.bytes(), scan.table->qualified_name()),
+                                        std::min(capacity / 2, kMostKeptBlocks));
 }
 
 std::string ScanCache::key_of(const TableFile& file, uint64_t begin, uint64_t end) {

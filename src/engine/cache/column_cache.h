@@ -35,7 +35,8 @@ class ScanCache {
   uint64_t capacity_ = 0;  // 0 if this scan passes the cache by.
   bool eager_ = false;
   bool feeds_write_;
-  std::shared_ptr<formats::KeptBlocks> shared_;  // Among the scans of one statement that read the same.
+  std::shared_ptr<formats::KeptBlocks>
+      shared_;  // Among the scans of one statement that read the same.
   std::mutex mutex_;
   std::map<const FileSchema*, std::string> readings_;
 };

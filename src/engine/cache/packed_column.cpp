@@ -230,8 +230,8 @@ class CodedStrings final : public PackedColumn {
   size_t bytes_ = 0;
 };
 
-void copy_lists(const ColumnView& from, size_t first, size_t rows, ColumnWriter& to, size_t to_first,
-                Strings strings) {
+void copy_lists(const ColumnView& from, size_t first, size_t rows, ColumnWriter& to,
+                size_t to_first, Strings strings) {
   // Lists that follow each other are copied as one run of elements.
   size_t begin = 0;
   size_t end = 0;

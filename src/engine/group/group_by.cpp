@@ -1,6 +1,5 @@
 #include "engine/group/group_by.h"
 
-
 #include "engine/group/group_merge.h"
 #include "engine/group/group_overflow.h"
 #include "engine/own_operator.h"
@@ -170,9 +169,8 @@ class GroupBy final : public duck::PhysicalOperator {
     if (groups.overflow.empty()) {
       merge_groups(client, layout_, groups.tables);
     } else {
-      in_parallel(client, groups.tables.size(), [&](size_t i) {
-        groups.overflow.add(std::move(groups.tables[i]->table));
-      });
+      in_parallel(client, groups.tables.size(),
+                  [&](size_t i) { groups.overflow.add(std::move(groups.tables[i]->table)); });
       groups.tables.clear();
       groups.parts = groups.overflow.take_parts();
     }
@@ -221,8 +219,8 @@ duck::PhysicalOperator& plan_group_by(duck::PhysicalPlanGenerator& planner,
   for (const ExpressionPtr& key : values) key_types.push_back(key->return_type);
   std::vector<GroupLayout::Call> calls;
   for (ExpressionPtr& expression : aggregation.expressions) {
-    const auto& call = calls.emplace_back(
-        duck::unique_ptr_cast<duck::Expression, duck::BoundAggregateExpression>(
+    const auto& call =
+        calls.emplace_back(duck::unique_ptr_cast<duck::Expression, duck::BoundAggregateExpression>(
             std::move(expression)));
     for (const ExpressionPtr& argument : call->children) values.push_back(argument->Copy());
     if (call->filter) values.push_back(call->filter->Copy());

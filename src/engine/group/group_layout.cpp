@@ -99,7 +99,8 @@ void GroupLayout::update(duck::DataChunk& input, std::span<const GroupRow> rows)
       for (size_t at = 0; at < kept.size(); ++at) kept[at] = rows[passing.get_index(at)];
       std::vector<duck::Vector> values;
       values.reserve(count);
-      for (size_t at = 0; at < count; ++at) values.emplace_back(arguments[at], passing, kept.size());
+      for (size_t at = 0; at < count; ++at)
+        values.emplace_back(arguments[at], passing, kept.size());
       if (!kept.empty()) update_rows(values.data(), kept);
     } else {
       update_rows(arguments, rows);

@@ -82,7 +82,8 @@ void merge_groups(duck::ClientContext& client, const GroupLayout& layout,
   if (tables.size() < 2) return;
   const auto bits =
       std::min<unsigned>(std::bit_width(total / kGroupsInPart), GroupTable::kMostPartBits);
-  in_parallel(client, size_t{1} << bits, [&](size_t part) { merge_part(layout, tables, part, bits); });
+  in_parallel(client, size_t{1} << bits,
+              [&](size_t part) { merge_part(layout, tables, part, bits); });
 }
 
 }  // namespace skep::engine

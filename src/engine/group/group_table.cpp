@@ -174,7 +174,8 @@ void GroupTable::pack_keys(duck::DataChunk& input, const duck::sel_t* picked, si
         }
       };
       if (!picked && format.validity.AllValid()) {
-        return slots ? copy_all([=](size_t row) { return size_t{slots[row]}; }) : copy_all(std::identity());
+        return slots ? copy_all([=](size_t row) { return size_t{slots[row]}; })
+                     : copy_all(std::identity());
       }
       const uint64_t* validity = format.validity.GetData();
       for (size_t n = 0; n < count; ++n, at += stride) {
@@ -238,10 +239,12 @@ void GroupTable::probe(size_t count, GroupRow* out) {
   const size_t mask = (size_t{1} << slot_bits_) - 1;
 
   std::array<uint32_t, kBatchRows> hashes;
-  for (size_t i = 0; i < count; ++i) hashes[i] = hash_keys(packed + i * words, strings, words, seed_);
+  for (size_t i = 0; i < count; ++i)
+    hashes[i] = hash_keys(packed + i * words, strings, words, seed_);
 
   constexpr size_t kAhead = 16;
-  const size_t fetched = slot_bits_ > kCachedSlotBits ? std::max(count, 2 * kAhead) - 2 * kAhead : 0;
+  const size_t fetched =
+      slot_bits_ > kCachedSlotBits ? std::max(count, 2 * kAhead) - 2 * kAhead : 0;
   for (size_t i = 0; i < count; ++i) {
     if (i < fetched) {
       __builtin_prefetch(slots + (hashes[i + 2 * kAhead] >> shift));

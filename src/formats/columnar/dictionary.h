@@ -86,7 +86,8 @@ class Dictionary {
   bool is_same(uint32_t number, Key key, const Entry& entry) const {
     const Entry& known = entries_[number];
     if constexpr (kIsText) {
-      return ((known.size ^ entry.size) | (known.head ^ entry.head) | (known.tail ^ entry.tail)) == 0 &&
+      return ((known.size ^ entry.size) | (known.head ^ entry.head) | (known.tail ^ entry.tail)) ==
+                 0 &&
              (entry.size <= kEndsSize || (*this)[number] == key);
     } else {
       return known == entry;
@@ -119,8 +120,8 @@ class Dictionary {
     slots_.assign(std::max<size_t>(512, 2 * slots_.size()), kEmpty);
     shift_ = 64 - std::countr_zero(slots_.size());
     for (uint32_t number = 0; number < size(); ++number) {
- find((*this)[number], entries_[number]) = number;
-}
+      find((*this)[number], entries_[number]) = number;
+    }
   }
 
   ByteBuffer text_;

@@ -23,7 +23,8 @@ HWY_INLINE size_t select_between(std::span<const T> values, T least, T most, uin
   auto numbers = hn::Iota(row_tag, 0);
   for (; row + lanes <= values.size(); row += lanes) {
     const auto some = hn::LoadU(tag, values.data() + row);
-    const auto inside = hn::And(hn::Ge(some, hn::Set(tag, least)), hn::Le(some, hn::Set(tag, most)));
+    const auto inside =
+        hn::And(hn::Ge(some, hn::Set(tag, least)), hn::Le(some, hn::Set(tag, most)));
     auto* out = reinterpret_cast<int32_t*>(rows + count);
     if constexpr (sizeof(T) == sizeof(int32_t)) {
       hn::StoreU(hn::Compress(numbers, inside), row_tag, out);

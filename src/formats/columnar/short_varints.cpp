@@ -39,9 +39,12 @@ HWY_INLINE bool join_septets(uint64_t* words, size_t count) {
     const auto ends = only(hn::Not(word), 0x8080'8080'8080'8080);
     endless = hn::Or(endless, hn::Eq(ends, hn::Zero(tag)));
     word = hn::And(word, hn::Xor(ends, hn::Sub(ends, hn::Set(tag, 1))));
-    word = hn::Or(only(word, 0x007F'007F'007F'007F), hn::ShiftRight<1>(only(word, 0x7F00'7F00'7F00'7F00)));
-    word = hn::Or(only(word, 0x0000'3FFF'0000'3FFF), hn::ShiftRight<2>(only(word, 0x3FFF'0000'3FFF'0000)));
-    word = hn::Or(only(word, 0x0000'0000'0FFF'FFFF), hn::ShiftRight<4>(only(word, 0x0FFF'FFFF'0000'0000)));
+    word = hn::Or(only(word, 0x007F'007F'007F'007F),
+                  hn::ShiftRight<1>(only(word, 0x7F00'7F00'7F00'7F00)));
+    word = hn::Or(only(word, 0x0000'3FFF'0000'3FFF),
+                  hn::ShiftRight<2>(only(word, 0x3FFF'0000'3FFF'0000)));
+    word = hn::Or(only(word, 0x0000'0000'0FFF'FFFF),
+                  hn::ShiftRight<4>(only(word, 0x0FFF'FFFF'0000'0000)));
     hn::StoreU(word, tag, words + i);
   }
   return hn::AllFalse(tag, endless);

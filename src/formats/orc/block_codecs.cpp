@@ -15,10 +15,8 @@ columnar::BlockCodec block_codec(CodecKind codec) {
 
 }  // namespace
 
-std::optional<size_t> decompress(CodecKind codec, std::string_view input,
-                                 std::span<char> output) {
-  if (codec != CodecKind::Lzo)
-    return columnar::decompress_block(block_codec(codec), input, output);
+std::optional<size_t> decompress(CodecKind codec, std::string_view input, std::span<char> output) {
+  if (codec != CodecKind::Lzo) return columnar::decompress_block(block_codec(codec), input, output);
   static auto& lzo = module_entry<decltype(skep_decompress_lzo)>("orc", "skep_decompress_lzo");
   return columnar::translate_errors("An LZO block is corrupt", [&] { return lzo(input, output); });
 }

@@ -19,8 +19,7 @@ struct Compression {
 };
 
 /// The size of the result; none if `input` is corrupt or `output` too small.
-std::optional<size_t> decompress(CodecKind codec, std::string_view input,
-                                 std::span<char> output);
+std::optional<size_t> decompress(CodecKind codec, std::string_view input, std::span<char> output);
 
 /// The same for LZO, from the module.
 extern "C" size_t skep_decompress_lzo(std::string_view input, std::span<char> output);

@@ -293,9 +293,8 @@ Message ColumnEncoder::encoding(std::optional<size_t> dictionary_size) const {
   const bool has_integers = std::ranges::any_of(streams_, [](const auto& stream) {
     return dynamic_cast<const IntegerEncoder*>(stream.second) != nullptr;
   });
-  const int direct = has_integers && !options_.table.version_0_11
-                         ? Direct2Encoding
-                         : DirectEncoding;
+  const int direct =
+      has_integers && !options_.table.version_0_11 ? Direct2Encoding : DirectEncoding;
   Message result;
   result.integer(EncodingField::EncodingKind, dictionary_size ? direct + 1 : direct);
   if (dictionary_size) result.integer(EncodingField::DictionarySize, *dictionary_size);

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "formats/orc/encoders.h"
+#include "formats/orc/options.h"
 #include "formats/orc/stripe.h"
 #include "formats/orc/summaries.h"
-#include "formats/orc/options.h"
 
 namespace skep::formats::orc_io {
 

@@ -25,13 +25,11 @@ bool lacks_names(const Node& row) {
 // The struct that a transactional file wraps its rows in; null for any other file.
 const Node* wrapped_row(const Node& root) {
   const bool is_event = root.children.size() == 6 && root.children[0].name == "operation" &&
-                        root.children[5].name == "row" &&
-                        root.children[5].kind == NodeKind::Struct;
+                        root.children[5].name == "row" && root.children[5].kind == NodeKind::Struct;
   return is_event ? &root.children[5] : nullptr;
 }
 
-const Node* find_field(const Node& row, const Field& field, size_t position,
-                            bool by_position) {
+const Node* find_field(const Node& row, const Field& field, size_t position, bool by_position) {
   if (by_position) return position < row.children.size() ? &row.children[position] : nullptr;
   for (uint64_t i = 0; i < row.children.size(); ++i) {
     if (equals_ignore_case(row.children[i].name, field.name)) return &row.children[i];

@@ -11,7 +11,7 @@ namespace skep::formats::orc_io {
 
 struct ColumnPlan {
   const Node* source = nullptr;  // Null if the file lacks the column.
-  Type stored;                        // What reading gives: the declared shape, maybe other leaves.
+  Type stored;                   // What reading gives: the declared shape, maybe other leaves.
   Type decoded;  // What a leaf's streams decode to; it is converted if this is not `stored`.
   std::vector<ColumnPlan> children;  // One for each declared field; a MAP's are key and value.
 };

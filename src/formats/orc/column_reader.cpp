@@ -146,8 +146,8 @@ class UnionReader final : public StoredReader {
  public:
   UnionReader(const ColumnPlan& plan, const Stripe& stripe)
       : StoredReader(plan, stripe),
-        tag_decoder_(stripe.stream(*plan.source, StreamKind::Data),
-                     ByteDecoder::Encoding::Bytes, false),
+        tag_decoder_(stripe.stream(*plan.source, StreamKind::Data), ByteDecoder::Encoding::Bytes,
+                     false),
         alternatives_(plan.source->children.size()) {}
 
  private:
@@ -195,7 +195,7 @@ class ListReader final : public StoredReader {
   ListReader(const ColumnPlan& plan, const Stripe& stripe)
       : StoredReader(plan, stripe),
         length_decoder_(stripe.integers(*plan.source, StreamKind::Length, false)),
- most_elements_(reads_a_leaf(plan) ? SIZE_MAX : kMostMissingElements) {}
+        most_elements_(reads_a_leaf(plan) ? SIZE_MAX : kMostMissingElements) {}
 
  private:
   void read_values(ColumnWriter& out, const Rows& rows, Use /*use*/) override {

@@ -81,7 +81,8 @@ void Footer::read_message() {
     if (field.number == SoftwareVersion) software_version = field.bytes;
   }
   root = read_schema(types);
-  for (const Node* last = &root; last; last = last->children.empty() ? nullptr : &last->children.back()) {
+  for (const Node* last = &root; last;
+       last = last->children.empty() ? nullptr : &last->children.back()) {
     node_count = last->id + 1;
   }
 }

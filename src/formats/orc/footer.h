@@ -14,11 +14,26 @@ inline constexpr std::string_view kCorrupt = "Not a valid ORC file";
 inline constexpr size_t kLargestMessage = size_t{256} << 20;
 
 enum PostscriptField : uint16_t {
-  FooterLength = 1, Codec, BlockSize, FormatVersion, MetadataLength, WriterVersion, Magic = 8000,
+  FooterLength = 1,
+  Codec,
+  BlockSize,
+  FormatVersion,
+  MetadataLength,
+  WriterVersion,
+  Magic = 8000,
 };
 enum FooterField : uint8_t {
-  HeaderLength = 1, ContentLength, Stripes, Types, UserMetadata, Rows, Statistics, IndexStride,
-  WriterId, CalendarKind = 11, SoftwareVersion,
+  HeaderLength = 1,
+  ContentLength,
+  Stripes,
+  Types,
+  UserMetadata,
+  Rows,
+  Statistics,
+  IndexStride,
+  WriterId,
+  CalendarKind = 11,
+  SoftwareVersion,
 };
 enum StripeField : uint8_t { Offset = 1, IndexLength, DataLength, StripeFooterLength, StripeRows };
 

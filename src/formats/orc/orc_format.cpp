@@ -106,9 +106,9 @@ class OrcFormat final : public Format {
   std::unique_ptr<FileWriter> create(std::unique_ptr<storage::OutputFile> file) const override {
     const orc_io::WriteOptions options = write_options();
     if (!options.events) return orc_io::create_writer(std::move(file), columns_, options);
-    return orc_io::create_writer(std::move(file),
-                            orc_event_fields({columns_.begin(), columns_.end() - kOrcEventColumns}),
-                            options);
+    return orc_io::create_writer(
+        std::move(file), orc_event_fields({columns_.begin(), columns_.end() - kOrcEventColumns}),
+        options);
   }
 
  private:

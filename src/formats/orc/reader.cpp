@@ -42,11 +42,11 @@ class SplitReader final : public BatchReader {
   }
 
   void read(size_t column, Selection /*selection*/, ColumnWriter& out) override {
-      Column& state = columns_[column];
-      if (!state.reader) state.reader = make_column_reader(plans_[column], *stripe_);
-      if (state.row != rows_.first()) catch_up(state, plans_[column]);
-      state.reader->read(out, 0, rows_.size(), nullptr, Use::WholeColumn);
-      state.row += rows_.size();
+    Column& state = columns_[column];
+    if (!state.reader) state.reader = make_column_reader(plans_[column], *stripe_);
+    if (state.row != rows_.first()) catch_up(state, plans_[column]);
+    state.reader->read(out, 0, rows_.size(), nullptr, Use::WholeColumn);
+    state.row += rows_.size();
   }
 
   int64_t block_offset(size_t row) const override {
@@ -85,7 +85,8 @@ class SplitReader final : public BatchReader {
     const uint64_t group_count = (rows - 1) / group_rows_ + 1;
     std::vector<uint64_t> groups;
     for (uint64_t i = 0; i < group_count; ++i) {
-      if (columnar::split_owns(request_, stripe.offset, stripe.index_length + stripe.data_length + stripe.footer_length, i,
+      if (columnar::split_owns(request_, stripe.offset,
+                               stripe.index_length + stripe.data_length + stripe.footer_length, i,
                                group_count)) {
         groups.push_back(i);
       }
@@ -138,7 +139,7 @@ class SplitReader final : public BatchReader {
 
 std::unique_ptr<BatchReader> open_reader(ReadRequest request, const std::vector<Field>& columns,
                                          const ReadOptions& options) {
-    return std::make_unique<SplitReader>(std::move(request), columns, options);
+  return std::make_unique<SplitReader>(std::move(request), columns, options);
 }
 
 }  // namespace skep::formats::orc_io

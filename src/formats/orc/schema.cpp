@@ -13,13 +13,18 @@ enum TypeField : uint8_t { Kind = 1, Subtypes, FieldNames, Length, Precision, Sc
 constexpr int kMaxDepth = 100;
 
 using KindPair = std::pair<TypeKind, NodeKind>;
-constexpr KindPair kPlainKinds[] = {
-    {TypeKind::Boolean, NodeKind::Boolean},     {TypeKind::TinyInt, NodeKind::Byte},
-    {TypeKind::SmallInt, NodeKind::Short},      {TypeKind::Int, NodeKind::Int},
-    {TypeKind::BigInt, NodeKind::Long},         {TypeKind::Float, NodeKind::Float},
-    {TypeKind::Double, NodeKind::Double},       {TypeKind::String, NodeKind::String},
-    {TypeKind::Binary, NodeKind::Binary},       {TypeKind::Date, NodeKind::Date},
-    {TypeKind::Timestamp, NodeKind::Timestamp}, {TypeKind::TimestampLocalTz, NodeKind::TimestampInstant}};
+constexpr KindPair kPlainKinds[] = {{TypeKind::Boolean, NodeKind::Boolean},
+                                    {TypeKind::TinyInt, NodeKind::Byte},
+                                    {TypeKind::SmallInt, NodeKind::Short},
+                                    {TypeKind::Int, NodeKind::Int},
+                                    {TypeKind::BigInt, NodeKind::Long},
+                                    {TypeKind::Float, NodeKind::Float},
+                                    {TypeKind::Double, NodeKind::Double},
+                                    {TypeKind::String, NodeKind::String},
+                                    {TypeKind::Binary, NodeKind::Binary},
+                                    {TypeKind::Date, NodeKind::Date},
+                                    {TypeKind::Timestamp, NodeKind::Timestamp},
+                                    {TypeKind::TimestampLocalTz, NodeKind::TimestampInstant}};
 
 constexpr KindPair kOtherKinds[] = {
     {TypeKind::Decimal, NodeKind::Decimal}, {TypeKind::Char, NodeKind::Char},
@@ -63,8 +68,9 @@ Node read_node(std::span<const std::string_view> messages, uint64_t& next_id, in
     } else if (field.number == FieldNames) {
       names.push_back(field.bytes);
     } else if (field.number >= Length && field.number <= Scale) {
-      (field.number == Length ? node.length : field.number == Precision ? node.precision : node.scale) =
-          static_cast<uint32_t>(field.integer);
+      (field.number == Length      ? node.length
+       : field.number == Precision ? node.precision
+                                   : node.scale) = static_cast<uint32_t>(field.integer);
     }
   }
   if (!has_its_children(node, names.size())) fail("{}: type {} is malformed", kCorrupt, node.id);
@@ -112,16 +118,13 @@ void write_schema(const Type& type, std::vector<Message>& messages) {
 }
 
 Type to_hive_type(const Node& type) {
-  const auto child = [&](uint64_t index) {
-    return to_hive_type(type.children[index]);
-  };
+  const auto child = [&](uint64_t index) { return to_hive_type(type.children[index]); };
   const auto length = static_cast<int>(type.length);
   switch (type.kind) {
     case NodeKind::Decimal:
       // Hive 0.11 wrote neither precision nor scale.
       if (type.precision == 0) return Type::decimal(Type::kMaxPrecision, 18);
-      return Type::decimal(static_cast<int>(type.precision),
-                           static_cast<int>(type.scale));
+      return Type::decimal(static_cast<int>(type.precision), static_cast<int>(type.scale));
     case NodeKind::Char:
       if (length < 1 || length > Type::kMaxCharLength) return TypeKind::String;
       return Type::fixed_char(length);

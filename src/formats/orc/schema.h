@@ -10,8 +10,27 @@
 namespace skep::formats::orc_io {
 
 enum class NodeKind : uint8_t {
-  Boolean, Byte, Short, Int, Long, Float, Double, String, Binary, Timestamp, List, Map, Struct,
-  Union, Decimal, Date, Varchar, Char, TimestampInstant, Geometry, Geography,
+  Boolean,
+  Byte,
+  Short,
+  Int,
+  Long,
+  Float,
+  Double,
+  String,
+  Binary,
+  Timestamp,
+  List,
+  Map,
+  Struct,
+  Union,
+  Decimal,
+  Date,
+  Varchar,
+  Char,
+  TimestampInstant,
+  Geometry,
+  Geography,
 };
 
 /// A column, or a part of one. Each has streams of its own.

@@ -55,8 +55,7 @@ bool has_sound_bloom_filters(const Footer& footer) {
 
 }  // namespace
 
-StatisticsFilter::StatisticsFilter(const Footer& footer,
-                                   const std::vector<ColumnFilter>& filters,
+StatisticsFilter::StatisticsFilter(const Footer& footer, const std::vector<ColumnFilter>& filters,
                                    const std::vector<Field>& columns,
                                    const std::vector<ColumnPlan>& plans, bool proleptic)
     : footer_(footer), proleptic_(proleptic) {
@@ -118,7 +117,8 @@ bool StatisticsFilter::trusts_bounds(const Type& type, std::string_view bounds) 
   // The bounds leave out NaN, which shows in the sum.
   if (type.is_floating()) return std::isfinite(real_of(find_field(bounds, BoundField::Sum)));
   // That version of the Java writer got the bounds of short decimals wrong.
-  if (type.is(TypeKind::Decimal) && footer_.writer == JavaWriter && footer_.writer_version == Orc135) {
+  if (type.is(TypeKind::Decimal) && footer_.writer == JavaWriter &&
+      footer_.writer_version == Orc135) {
     return false;
   }
   return type.is_integer() || footer_.writer_version >= Hive8732;

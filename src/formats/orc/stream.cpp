@@ -139,7 +139,11 @@ size_t decode_version_2(RunBytes& in, bool is_signed, uint64_t* out) {
 
 Stream::Stream(const storage::InputFile& file, uint64_t offset, uint64_t length,
                Compression compression, KeptBlocks* kept)
-    : file_(file), offset_(offset), source_(file, offset, length), compression_(compression), kept_(kept) {}
+    : file_(file),
+      offset_(offset),
+      source_(file, offset, length),
+      compression_(compression),
+      kept_(kept) {}
 
 void Stream::seek(Positions& positions) {
   const uint64_t chunk = positions.varint();
@@ -168,7 +172,8 @@ bool Stream::append(size_t missing) {
     chunk = {source_.take(header >> 1), header >> 1};
     compressed = (header & 1) == 0;
   }
-  chunk_size_ = compressed ? inflate(chunk, position) : chunk.copy(buffer_.prepare(chunk.size()), chunk.size());
+  chunk_size_ = compressed ? inflate(chunk, position)
+                           : chunk.copy(buffer_.prepare(chunk.size()), chunk.size());
   chunk_position_ = position;
   buffer_.commit(chunk_size_);
   return true;
@@ -176,7 +181,9 @@ bool Stream::append(size_t missing) {
 
 size_t Stream::inflate(std::string_view chunk, uint64_t position) {
   const std::span<char> output{buffer_.prepare(compression_.block_size), compression_.block_size};
-  const auto place = [&] { return KeptBlocks::Place(file_.path(), offset_ + position, chunk.size()); };
+  const auto place = [&] {
+    return KeptBlocks::Place(file_.path(), offset_ + position, chunk.size());
+  };
   if (const auto known = kept_ ? kept_->find(place()) : std::nullopt) {
     return known->copy(output.data(), output.size());
   }

@@ -27,7 +27,8 @@ inline constexpr size_t kLongestRun = 512;
 /// The decompressed bytes of a stream.
 class Stream final : public columnar::ByteWindow {
  public:
-  Stream(const storage::InputFile& file, uint64_t offset, uint64_t length, Compression compression, KeptBlocks* kept = nullptr);
+  Stream(const storage::InputFile& file, uint64_t offset, uint64_t length, Compression compression,
+         KeptBlocks* kept = nullptr);
 
   void seek(Positions& positions);
 

@@ -6,9 +6,9 @@
 
 namespace skep::formats::orc_io {
 
-Stripe::Stripe(const ReadRequest& request, const Footer& footer, uint64_t index,
-               bool proleptic)
-    : file_(*request.file), kept_(request.kept_blocks),
+Stripe::Stripe(const ReadRequest& request, const Footer& footer, uint64_t index, bool proleptic)
+    : file_(*request.file),
+      kept_(request.kept_blocks),
       compression_(footer.compression),
       proleptic_(proleptic),
       streams_(footer.node_count) {
@@ -31,8 +31,8 @@ Stripe::Stripe(const ReadRequest& request, const Footer& footer, uint64_t index,
         fail("{}: a stream lies outside stripe {}", kCorrupt, index);
       }
       if (parts[StreamKindField] < kStreamKinds) {
- streams_[parts[StreamColumn]][parts[StreamKindField]] = {offset, length};
-}
+        streams_[parts[StreamColumn]][parts[StreamKindField]] = {offset, length};
+      }
       offset += length;
     } else if (field.number == Encodings) {
       encodings_.push_back({parts[EncodingKind], static_cast<uint32_t>(parts[DictionarySize])});
@@ -54,16 +54,14 @@ std::unique_ptr<Stream> Stripe::stream(const Node& column, StreamKind kind) cons
   return std::make_unique<Stream>(file_, extent.offset, extent.length, compression_, kept_);
 }
 
-IntegerDecoder Stripe::integers(const Node& column, StreamKind kind,
-                                bool is_signed) const {
+IntegerDecoder Stripe::integers(const Node& column, StreamKind kind, bool is_signed) const {
   const bool is_second = encodings_[column.id].kind >= Direct2Encoding;
   return {stream(column, kind),
           is_second ? IntegerDecoder::Encoding::Version2 : IntegerDecoder::Encoding::Version1,
           is_signed};
 }
 
-std::vector<std::string> Stripe::group_entries(const Node& column,
-                                               StreamKind kind) const {
+std::vector<std::string> Stripe::group_entries(const Node& column, StreamKind kind) const {
   const auto bytes = stream(column, kind);
   const auto entries = repeated_field(bytes->peek(kLargestMessage), 1);
   return {entries.begin(), entries.end()};
@@ -71,8 +69,7 @@ std::vector<std::string> Stripe::group_entries(const Node& column,
 
 std::optional<uint32_t> Stripe::dictionary_size(const Node& column) const {
   const auto [kind, size] = encodings_[column.id];
-  const bool has_one =
-      kind == DictionaryEncoding || kind == Dictionary2Encoding;
+  const bool has_one = kind == DictionaryEncoding || kind == Dictionary2Encoding;
   return has_one ? std::optional(size) : std::nullopt;
 }
 

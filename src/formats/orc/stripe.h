@@ -19,9 +19,22 @@ enum EncodingField : uint8_t { EncodingKind = 1, DictionarySize, BloomFilterVers
 enum EntryField : uint8_t { EntryPositions = 1, EntryStatistics };
 
 enum class StreamKind : uint8_t {
-  Present, Data, Length, DictionaryData, DictionaryCount, Secondary, RowIndex, BloomFilter, BloomFilterUtf8,
+  Present,
+  Data,
+  Length,
+  DictionaryData,
+  DictionaryCount,
+  Secondary,
+  RowIndex,
+  BloomFilter,
+  BloomFilterUtf8,
 };
-enum ColumnEncoding : uint8_t { DirectEncoding, DictionaryEncoding, Direct2Encoding, Dictionary2Encoding };
+enum ColumnEncoding : uint8_t {
+  DirectEncoding,
+  DictionaryEncoding,
+  Direct2Encoding,
+  Dictionary2Encoding
+};
 
 /// Timestamps count from the start of this day, in the writer's time zone.
 inline constexpr int32_t kEpochDay = days_from_civil({2015, 1, 1});

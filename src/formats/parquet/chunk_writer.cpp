@@ -153,7 +153,7 @@ class ValueWriter final : public TypedChunkWriter<Key> {
       // Most strings differ from a bound in their first bytes.
       widen(values, [](std::string_view a, std::string_view b) {
         if (a.size() >= 8 && b.size() >= 8) {
-          const auto head = [](auto text) { return reverse_bytes(load<uint64_t>(text.data())); };
+          const auto head = [](auto text) { return reverse_bytes(load<uint64_t>(text)); };
           return head(a) != head(b) ? head(a) < head(b) : a < b;
         }
         if (a.empty() || b.empty() || a[0] == b[0]) return a < b;

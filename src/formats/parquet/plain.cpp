@@ -199,8 +199,8 @@ std::unique_ptr<PlainDecoder> integers(const Leaf& leaf) {
 std::unique_ptr<PlainDecoder> decimals(const Leaf& leaf, const Type& type) {
   if (type.storage() == Storage::Int128 && leaf.scale == type.scale() && leaf.width > 8 &&
       leaf.width <= 16) {
-    return converted<Int128>(leaf, [most = kPowersOfTen[type.precision()] - 1, high = leaf.width - 8](
-                                       const char* bytes, Int128& out) {
+    return converted<Int128>(leaf, [most = kPowersOfTen[type.precision()] - 1,
+                                    high = leaf.width - 8](const char* bytes, Int128& out) {
       out = Int128{reverse_bytes(load<int64_t>(bytes)) >> (64 - 8 * high)} << 64 |
             reverse_bytes(load<uint64_t>(bytes + high));
       return out >= -static_cast<Int128>(most) && out <= static_cast<Int128>(most);

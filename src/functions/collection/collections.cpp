@@ -87,7 +87,8 @@ bool has_text(const Elements& elements, std::string_view text) {
 BoundScalar bind_contains(Binder& call) {
   const Type element = compare_elements_with(call, call.type(1));
   call.cast(1, element);
-  return call.rows([is_text = element.storage() == Storage::Bytes](std::optional<Cell> array, std::optional<Cell> value) {
+  return call.rows([is_text = element.storage() == Storage::Bytes](std::optional<Cell> array,
+                                                                   std::optional<Cell> value) {
     if (!array || !value) return false;
     const Elements elements(array->column, array->row);
     if (is_text) return has_text(elements, value->column.get<std::string_view>(value->row));
