@@ -10,8 +10,7 @@
 namespace skep::driver {
 
 void run_on_deep_stack(const std::function<void()>& body) {
-  // Address space: only used pages cost memory. ASan pads every variable on the stack.
-  constexpr size_t kMegabytes = __has_feature(address_sanitizer) ? 1024 : 256;
+  constexpr size_t kStackSize = size_t{256} << 20;  // Address space: only used pages cost memory.
   using Task = std::packaged_task<void()>;
   Task task(body);
   const auto run = [](void* argument) -> void* {
@@ -20,13 +19,11 @@ void run_on_deep_stack(const std::function<void()>& body) {
   };
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kMegabytes << 20);
+  pthread_attr_setstacksize(&attributes, kStackSize);
   pthread_t thread;
   const int error = pthread_create(&thread, &attributes, run, &task);
   pthread_attr_destroy(&attributes);
-  if (error != 0) {
-    fail("cannot start a thread with a {} MB stack: {}", kMegabytes, std::strerror(error));
-  }
+  if (error != 0) fail("cannot start a thread with a 256 MB stack: {}", std::strerror(error));
   pthread_join(thread, nullptr);
   task.get_future().get();
 }

@@ -205,6 +205,7 @@ class Parser : public TokenStream {
   size_t parameter_count_ = 0;
   bool preparing_ = false;
   size_t depth_ = 0;
+  size_t operator_depth_ = 0;  // Operators whose right side is being read.
   size_t query_depth_ = 0;
   size_t type_depth_ = 0;
   std::optional<size_t> inserting_depth_;  // The query_depth_ of the rows of an INSERT.

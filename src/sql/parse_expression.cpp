@@ -133,6 +133,7 @@ Expr Parser::binary(Precedence lowest) {
     if (precedence == Precedence::Predicate && previous == precedence) {
       fail_at(offset(), "Comparisons do not chain; join them with AND, or add parentheses");
     }
+    const Level level(operator_depth_, kMaxNesting, offset());
     const bool chains = (precedence == Precedence::Or && left.kind == ExprKind::Or) ||
                         (precedence == Precedence::And && left.kind == ExprKind::And) ||
                         (precedence == Precedence::Concat && previous == precedence);
