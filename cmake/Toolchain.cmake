@@ -12,6 +12,9 @@ set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")
 
 # Java never fuses a multiply and an add, so neither may Skep.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  add_compile_options(-fsigned-char)  # As on x86-64, where the tests run.
+endif()
 add_link_options(LINKER:--as-needed)
 
 find_program(CCACHE ccache)
