@@ -112,6 +112,9 @@ class OperatorsTest(SkepTest):
             )
             for keys, calls in shapes
         }
+        expected["SELECT count(DISTINCT name), count(*), sum(id) FROM {t} WHERE word = 'z'"] = [
+            "0\t0\tNULL"
+        ]
         self.check(
             expected,
             ("as_parquet", "SET skep.threads=3"),
