@@ -249,7 +249,9 @@ class Site {
 /// Applies the fault to one step in `sparseness`.
 void break_steps(bool copying, Fault fault, int sparseness) {
   // With a sanitizer, each of the thousands of processes takes ten times as long.
-  if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer)) sparseness *= 8;
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+  sparseness *= 8;
+#endif
   if (option("SKEP_ALL_FAULTS", 0) != 0) sparseness = 1;
   std::mt19937 random(option("SKEP_SEED", 1) + static_cast<int>(fault));
   Site site(copying);
