@@ -77,8 +77,17 @@ GroupLayout::GroupLayout(duck::vector<duck::LogicalType> key_types, std::vector<
     const size_t at = new_states_.size();
     state_offsets_.push_back(duck::AlignValue(bytes) + at);
     new_states_.resize(at + duck::AlignValue(call->function.state_size(call->function)));
+    if (call->function.destructor) continue;
     call->function.initialize(call->function,
                               reinterpret_cast<duck::data_ptr_t>(new_states_.data() + at));
+  }
+}
+
+void GroupLayout::initialize(GroupRow row) const {
+  for (size_t i = 0; i < calls_.size(); ++i) {
+    const duck::AggregateFunction& function = calls_[i]->function;
+    if (!function.destructor) continue;
+    function.initialize(function, reinterpret_cast<duck::data_ptr_t>(row + state_offsets_[i]));
   }
 }
 

@@ -29,10 +29,12 @@ class GroupLayout {
   /// Strings come first, two words each.
   size_t string_keys() const { return string_keys_; }
   size_t key_words() const { return key_words_; }
+  /// To be copied into each new row. States that own memory then need `initialize`.
   std::span<const std::byte> new_states() const { return new_states_; }
   bool states_own_memory() const;
   size_t row_bytes() const { return key_words_ * sizeof(uint64_t) + new_states_.size(); }
 
+  void initialize(GroupRow row) const;
   void update(duck::DataChunk& input, std::span<const GroupRow> rows) const;
   void combine(std::span<const GroupRow> sources, std::span<const GroupRow> targets) const;
   void destroy(std::span<const GroupRow> rows) const;

@@ -62,9 +62,8 @@ GroupTable::GroupTable(const GroupLayout& layout, duck::Allocator& allocator, ui
       row_bytes_(layout.row_bytes()) {}
 
 GroupTable::~GroupTable() {
-  if (!owns_states_ || !layout_.states_own_memory()) return;
-  for (size_t first = 0; first < size_; first += kBatchRows) {
-    const size_t count = std::min(kBatchRows, size_ - first);
+  for (size_t first = 0; first < to_destroy_; first += kBatchRows) {
+    const size_t count = std::min(kBatchRows, to_destroy_ - first);
     for (size_t i = 0; i < count; ++i) found_[i] = row(first + i + 1);
     layout_.destroy({found_.data(), count});
   }
@@ -97,6 +96,9 @@ void GroupTable::entries_in(size_t part, unsigned bits, std::vector<Entry>& out)
 
 std::span<const GroupRow> GroupTable::find_or_add(duck::DataChunk& input) {
   if (!find_by_memo(input)) find_by_hash(input, nullptr, input.size(), found_.data());
+  if (layout_.states_own_memory()) {
+    for (; to_destroy_ < size_; ++to_destroy_) layout_.initialize(row(to_destroy_ + 1));
+  }
   return {found_.data(), input.size()};
 }
 

@@ -23,8 +23,8 @@ class GroupTable {
   GroupTable(const GroupTable&) = delete;
   GroupTable& operator=(const GroupTable&) = delete;
 
-  /// Whoever copies the states must then destroy them.
-  void disown_states() { owns_states_ = false; }
+  /// Whoever copies the states must then destroy them. No group may be added afterwards.
+  void disown_states() { to_destroy_ = 0; }
 
   /// The group of each row of `input`, whose first vectors are the keys. Valid until the next call.
   std::span<const GroupRow> find_or_add(duck::DataChunk& input);
@@ -64,7 +64,7 @@ class GroupTable {
   duck::Allocator& allocator_;
   uint64_t seed_;
   size_t row_bytes_;
-  bool owns_states_ = true;
+  size_t to_destroy_ = 0;  // The first groups, whose states own memory.
 
   duck::AllocatedData slot_memory_;
   Entry* slots_ = nullptr;
