@@ -24,7 +24,8 @@ struct HiveLock {
 
 struct HiveLockOwner {
   int64_t id = 0;
-  std::string table;
+  HiveLock lock;
+  bool granted = false;
   std::string agent;
   std::string user;
   std::string host;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "common/error.h"
 #include "warehouse/journal.h"
@@ -13,6 +14,7 @@ namespace skep::warehouse {
 namespace {
 
 using catalog::HiveLock;
+using catalog::HiveLockOwner;
 
 const Setting kUseLocks{
     "skep.metastore.locks", SettingType::Boolean, "true",
@@ -76,7 +78,7 @@ bool HiveLocks::acquire(const std::string& holder, std::span<const Lock> locks, 
   const auto withdraw = [&] { release_if([&](const Request& r) { return r.id == request.id; }); };
   try {
     std::string blocker;
-    for (int look = 0; !granted; ++look, granted = hive_.is_granted(id)) {
+    for (int look = 0; !granted || is_overtaken(request); ++look, granted = hive_.is_granted(id)) {
       if (look % kLooksBetweenSurveys == 0) blocker = look_at_blockers(request);
       if (wait(blocker)) continue;
       withdraw();
@@ -105,21 +107,45 @@ void HiveLocks::make_way(std::vector<HiveLock>& wanted) {
   });
 }
 
+/// The locks that are held, or were asked for first, and do not go with the request.
+std::vector<HiveLockOwner> HiveLocks::blockers(const Request& request) const {
+  std::set<std::string> databases;
+  for (const HiveLock& lock : request.locks) databases.insert(lock.database);
+  std::vector<HiveLockOwner> found;
+  for (const std::string& database : databases) {
+    for (HiveLockOwner& owner : hive_.lock_owners(database)) {
+      if (owner.id == request.id || (owner.id > request.id && !owner.granted)) continue;
+      if (std::ranges::any_of(request.locks, [&](const HiveLock& lock) {
+            // To Hive, a shared lock on a database says nothing of its tables.
+            const bool is_above = owner.lock.table.empty() && !lock.table.empty();
+            return conflict(lock, owner.lock) && (owner.lock.exclusive || !is_above);
+          })) {
+        found.push_back(std::move(owner));
+      }
+    }
+  }
+  return found;
+}
+
+/// Before version 4, Hive lets a shared lock pass an exclusive one that waits, and then grants that
+/// one too, for it looks only at older requests. No more can pass once it is granted.
+bool HiveLocks::is_overtaken(const Request& request) const {
+  return std::ranges::any_of(request.locks, &HiveLock::exclusive) &&
+         std::ranges::any_of(blockers(request), [&](auto& owner) { return owner.id > request.id; });
+}
+
 /// Frees the locks that dead processes of this home have left, and names another holder.
 std::string HiveLocks::look_at_blockers(const Request& request) {
   const std::string ours = agent_prefix(warehouse_);
   std::string blocker = "a lock in the Hive metastore";
-  for (const HiveLock& lock : request.locks) {
-    for (const catalog::HiveLockOwner& owner : hive_.lock_owners(lock.database)) {
-      if (owner.id >= request.id || !conflict(lock, {true, lock.database, owner.table})) continue;
-      if (owner.agent.starts_with(ours) &&
-          !warehouse_.locks().is_alive(owner.agent.substr(ours.size()))) {
-        recover(warehouse_, {});
-        try_to([&] { hive_.unlock(owner.id); });
-      } else {
-        blocker = fmt::format("lock {} in the Hive metastore, of {} on {}", owner.id, owner.user,
-                              owner.host);
-      }
+  for (const HiveLockOwner& owner : blockers(request)) {
+    if (owner.agent.starts_with(ours) &&
+        !warehouse_.locks().is_alive(owner.agent.substr(ours.size()))) {
+      recover(warehouse_, {});
+      try_to([&] { hive_.unlock(owner.id); });
+    } else {
+      blocker = fmt::format("lock {} in the Hive metastore, of {} on {}", owner.id, owner.user,
+                            owner.host);
     }
   }
   return blocker;

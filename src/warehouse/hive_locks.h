@@ -40,6 +40,8 @@ class HiveLocks {
 
   void release_if(const std::function<bool(const Request&)>& which);
   void make_way(std::vector<catalog::HiveLock>& wanted);
+  std::vector<catalog::HiveLockOwner> blockers(const Request& request) const;
+  bool is_overtaken(const Request& request) const;
   std::string look_at_blockers(const Request& request);
 
   Warehouse& warehouse_;

@@ -342,6 +342,34 @@ class OnHive4(Cases, SharedMetastoreTest):
 class OnHive2(Cases, SharedMetastoreTest):
     version = 2
 
+    def test_a_commit_waits_for_a_reader_that_overtook_it(self):
+        self.rows(TWO_FILES)
+        relay = self.relayed()
+        relay.turn = threading.Lock()
+
+        def await_commit_after(lock):
+            while True:
+                self.assertIsNone(writer.poll(), "The commit did not wait")
+                with relay.turn:
+                    later = [other.type for other in self.locks() if other.lockid > lock]
+                if hive.LockType.EXCLUSIVE in later:
+                    return
+                time.sleep(0.01)
+
+        first = self.lock(hive.LockType.SHARED_READ, "t")
+        writer = self.start("home", OVERWRITE)
+        await_commit_after(first)
+        with relay.turn:
+            second = self.lock(hive.LockType.SHARED_READ, "t")
+            states = {lock.lockid: lock.state for lock in self.locks()}
+            self.hive.unlock(hive.UnlockRequest(first))
+        self.assertEqual(states[second], hive.LockState.ACQUIRED)
+        await_commit_after(second)  # The commit has let others have a turn, and asks again.
+        with relay.turn:
+            self.hive.unlock(hive.UnlockRequest(second))
+        self.assertEqual(writer.wait(), 0)
+        self.assertEqual(self.rows(READ), ["3"])
+
     def test_transactional_tables_and_newer_constraints_are_refused(self):
         self.hive.create_table(self.add_transactional_table())
         self.assertIn("from Hive 3 on", self.error(READ))

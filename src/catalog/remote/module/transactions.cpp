@@ -145,7 +145,13 @@ std::vector<HiveLockOwner> Transactions::lock_owners(const std::string& database
   request.__set_database(database);
   std::vector<HiveLockOwner> owners;
   for (const idl::ShownLock& lock : client_.ask(calls::show_locks, request).locks) {
-    owners.push_back({lock.id, lock.table, lock.agent, lock.user, lock.host});
+    owners.push_back(
+        {.id = lock.id,
+         .lock = {lock.type == idl::LockType::EXCLUSIVE, database, lock.table, lock.partition},
+         .granted = lock.state == idl::LockState::ACQUIRED,
+         .agent = lock.agent,
+         .user = lock.user,
+         .host = lock.host});
   }
   return owners;
 }
