@@ -6,6 +6,7 @@
 
 #include "server/core.h"
 #include "server/hiveserver2/service.h"
+#include "server/memory.h"
 #include "server/metastore/service.h"
 #include "server/service.h"
 #include "server/settings.h"
@@ -105,6 +106,7 @@ void drain(Core& core) {
 extern "C" void skep_serve(const Options& options) {
   const StopSignals signals;
   allow_many_files();
+  release_memory_in_small_pieces();
   Core core(options, driver::default_home());
   if (options.authenticate && options.takes_passwords()) core.users().create_first_admin();
   const Services services = start_services(core);
