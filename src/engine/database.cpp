@@ -21,9 +21,9 @@ const Setting kThreads{"skep.threads", SettingType::Integer, "0",
 constexpr int64_t kLeastMemory = int64_t{64} << 20;
 constexpr int64_t kMostThreads = 4096;
 
-/// Hash tables and sorts touch their blocks at random. mimalloc asks the kernel for huge pages,
-/// which DuckDB's own allocator is built without.
-duck::unique_ptr<duck::Allocator> huge_page_allocator() {
+/// One allocator serves the whole process. It does not ask for huge pages: they save a quarter of a
+/// large query, but double it on a virtual machine whose host takes free pages back.
+duck::unique_ptr<duck::Allocator> process_allocator() {
   using Private = duck::PrivateAllocatorData;
   return duck::make_uniq<duck::Allocator>(
       [](Private*, duck::idx_t size) { return static_cast<duck::data_ptr_t>(mi_malloc(size)); },
@@ -60,7 +60,7 @@ void make_local_folder(const std::string& path, const Settings& settings) {
 std::unique_ptr<duck::DuckDB> start_duckdb() {
   duck::DBConfig config;
   config.options.load_extensions = false;
-  config.allocator = huge_page_allocator();
+  config.allocator = process_allocator();
   config.options.maximum_memory = kLeastMemory;
   config.options.maximum_threads = 1;
   config.SetOptionByName("autoinstall_known_extensions", false);

@@ -64,6 +64,27 @@ class ConsumingCollector final : public duck::PhysicalResultCollector {
   Consumer& consumer_;
 };
 
+/// Runs tasks until there is a result or an error. DuckDB's own loop would spin while other threads
+/// finish, and keep them from a busy machine's cores.
+void work_on(duck::PendingQueryResult& query) {
+  using namespace std::chrono_literals;
+  using Step = duck::PendingExecutionResult;
+  auto last_task = std::chrono::steady_clock::now();
+  while (true) {
+    const Step step = query.ExecuteTask();
+    const auto now = std::chrono::steady_clock::now();
+    if (step == Step::RESULT_NOT_READY) {
+      last_task = now;
+    } else if (step != Step::NO_TASKS_AVAILABLE) {
+      return;
+    } else if (now - last_task < 5ms) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(100us);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Type> output_types(const plan::Plan& plan) {
@@ -138,13 +159,7 @@ void Execution::run(const plan::Plan& plan, Consumer& consumer) {
 void Execution::execute(const plan::Plan& plan, duck::QueryResultOutputType output) {
   const auto pending = connection_->PendingQuery(Lowering(*this).statement(plan), output);
   if (pending->HasError()) raise(pending->GetErrorObject());
-  // Execute alone would spin while other threads finish, and keep them from a busy machine's cores.
-  using Step = duck::PendingExecutionResult;
-  for (Step step = Step::RESULT_NOT_READY;
-       step == Step::RESULT_NOT_READY || step == Step::NO_TASKS_AVAILABLE;) {
-    step = pending->ExecuteTask();
-    if (step == Step::NO_TASKS_AVAILABLE) std::this_thread::yield();
-  }
+  work_on(*pending);
   if (pending->HasError()) raise(pending->GetErrorObject());
   result_ = pending->Execute();
   if (result_->HasError()) raise(result_->GetErrorObject());

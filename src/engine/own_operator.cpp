@@ -57,11 +57,11 @@ duck::PhysicalOperator& project(duck::PhysicalPlanGenerator& planner, duck::Phys
   return projection;
 }
 
-MemoryShare::MemoryShare(duck::ClientContext& client)
+MemoryGrant::MemoryGrant(duck::ClientContext& client)
     : client_(client), for_each_thread_(kFreeBytes) {}
-MemoryShare::~MemoryShare() = default;
+MemoryGrant::~MemoryGrant() = default;
 
-bool MemoryShare::ask_for(size_t bytes) {
+bool MemoryGrant::ask_for(size_t bytes) {
   const std::scoped_lock lock(mutex_);
   const size_t threads = duck::TaskScheduler::GetScheduler(client_).NumberOfThreads();
   if (!state_) state_ = duck::TemporaryMemoryManager::Get(client_).Register(client_);
@@ -72,7 +72,7 @@ bool MemoryShare::ask_for(size_t bytes) {
   return bytes <= for_each_thread_;
 }
 
-void MemoryShare::release() {
+void MemoryGrant::release() {
   const std::scoped_lock lock(mutex_);
   state_.reset();
 }

@@ -28,10 +28,10 @@ duck::PhysicalOperator& project(duck::PhysicalPlanGenerator& planner, duck::Phys
                                 duck::vector<duck::unique_ptr<duck::Expression>> values);
 
 /// An operator's share of the memory limit, which it competes for with DuckDB's. Thread-safe.
-class MemoryShare {
+class MemoryGrant {
  public:
-  explicit MemoryShare(duck::ClientContext& client);
-  ~MemoryShare();
+  explicit MemoryGrant(duck::ClientContext& client);
+  ~MemoryGrant();
 
   /// Whether each thread may hold this much.
   bool allows(size_t bytes) { return bytes <= for_each_thread_ || ask_for(bytes); }

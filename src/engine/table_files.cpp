@@ -24,11 +24,8 @@ constexpr uint64_t kCostlySplitsPerThread = 2;
 constexpr uint64_t kLargestCostlySplit = uint64_t{32} << 20;
 
 bool read_alike(const catalog::StorageDescriptor& a, const catalog::StorageDescriptor& b) {
-  const auto same = [](const Field& x, const Field& y) {
-    return x.name == y.name && x.type == y.type;
-  };
   return a.serde == b.serde && a.input_format == b.input_format &&
-         a.serde_parameters == b.serde_parameters && std::ranges::equal(a.columns, b.columns, same);
+         a.serde_parameters == b.serde_parameters && same_columns(a.columns, b.columns);
 }
 
 int bucket_of(const storage::FileInfo& file) {

@@ -100,6 +100,8 @@ class Format {
   /// Whether files carry their own columns. A partition is then read with the table's columns
   /// rather than with those that it was written with.
   virtual bool describes_itself() const { return false; }
+  /// Whether values are stored by column and by type, so that decoding them is cheap.
+  virtual bool is_columnar() const { return false; }
 
   virtual bool can_split(const storage::FileInfo& file) const = 0;
   /// Cheap: reads a footer or a small sample.

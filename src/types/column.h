@@ -234,6 +234,23 @@ class ColumnBuffer final : public ColumnWriter {
 /// Bytes in one slot; 0 for a struct.
 size_t slot_size(Storage storage);
 
+/// Calls `body` with a slot's size as a constant.
+template <class Body>
+void with_slot_size(size_t size, const Body& body) {
+  switch (size) {
+    case 1:
+      return body(std::integral_constant<size_t, 1>{});
+    case 2:
+      return body(std::integral_constant<size_t, 2>{});
+    case 4:
+      return body(std::integral_constant<size_t, 4>{});
+    case 8:
+      return body(std::integral_constant<size_t, 8>{});
+    default:
+      return body(std::integral_constant<size_t, 16>{});
+  }
+}
+
 /// Calls `body(std::type_identity<T>{})` with the C++ type of a storage that is not nested.
 template <class Body>
 decltype(auto) with_storage(Storage storage, Body&& body) {

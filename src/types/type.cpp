@@ -223,6 +223,11 @@ bool Type::operator==(const Type& other) const {
           std::ranges::equal(children(), other.children(), same_field));
 }
 
+bool same_columns(std::span<const Field> a, std::span<const Field> b) {
+  return std::ranges::equal(
+      a, b, [](const Field& x, const Field& y) { return x.name == y.name && x.type == y.type; });
+}
+
 Type parse_type(std::string_view name) { return TypeNameParser(name).parse_all(); }
 
 }  // namespace skep

@@ -125,6 +125,9 @@ struct Field {
   std::string comment;
 };
 
+/// By names and types, in order.
+bool same_columns(std::span<const Field> a, std::span<const Field> b);
+
 /// The inverse of Type::name.
 Type parse_type(std::string_view name);
 

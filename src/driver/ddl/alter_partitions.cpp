@@ -46,11 +46,6 @@ void check_view_partition(Session& session, const catalog::Table& view,
   }
 }
 
-bool same_columns(std::span<const Field> a, std::span<const Field> b) {
-  return std::ranges::equal(
-      a, b, [](const Field& x, const Field& y) { return x.name == y.name && x.type == y.type; });
-}
-
 }  // namespace
 
 void apply(const Alteration& alteration, const alter::AddPartitions& action) {

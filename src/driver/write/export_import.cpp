@@ -70,11 +70,6 @@ void forget_archive(Properties& parameters) {
   }
 }
 
-bool same_columns(const std::vector<Field>& a, const std::vector<Field>& b) {
-  return std::ranges::equal(a, b,
-                            [](auto& x, auto& y) { return x.name == y.name && x.type == y.type; });
-}
-
 void check_compatible(const catalog::Table& table, const catalog::Table& exported) {
   const auto require = [&](bool holds, std::string_view what) {
     if (!holds)

@@ -9,6 +9,14 @@
 #include "formats/storage_formats.h"
 
 namespace skep::engine {
+
+struct SiblingScans {
+  explicit SiblingScans(uint64_t capacity) : blocks(capacity) {}
+
+  std::atomic<int> count = 0;
+  formats::KeptBlocks blocks;
+};
+
 namespace {
 
 using namespace std::chrono_literals;
@@ -95,12 +103,12 @@ class Store {
   }
 
   /// The same object for all who ask by one name while it lives.
-  std::shared_ptr<formats::KeptBlocks> shared_by(const std::string& name, uint64_t capacity) {
+  std::shared_ptr<SiblingScans> siblings(const std::string& name, uint64_t capacity) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(scans_, [](const auto& entry) { return entry.second.expired(); });
-    auto blocks = scans_[name].lock();
-    if (!blocks) scans_[name] = blocks = std::make_shared<formats::KeptBlocks>(capacity);
-    return blocks;
+    auto scans = scans_[name].lock();
+    if (!scans) scans_[name] = scans = std::make_shared<SiblingScans>(capacity);
+    return scans;
   }
 
  private:
@@ -122,7 +130,7 @@ class Store {
   std::list<Entry> entries_;
   std::unordered_map<std::string_view, std::list<Entry>::iterator> index_;
   size_t bytes_ = 0;
-  std::unordered_map<std::string, std::weak_ptr<formats::KeptBlocks>> scans_;
+  std::unordered_map<std::string, std::weak_ptr<SiblingScans>> scans_;
 };
 
 class CachedReader final : public formats::BatchReader {
@@ -276,9 +284,10 @@ ScanCache::ScanCache(const plan::Scan& scan, const TableFiles& files, const RunC
   const size_t declared = std::max<size_t>(scan.table->storage.columns.size(), 1);
   const uint64_t share = files.bytes() / declared * scan.columns.size();
   if (policy != "none" && share <= capacity / 2) capacity_ = capacity;
-  shared_ = Store::instance().shared_by(fmt::format("{} {} {}", fmt::ptr(&context.progress),
+  siblings_ = Store::instance().siblings(fmt::format("{} {} {}", fmt::ptr(&context.progress),
                                                     files.bytes(), scan.table->qualified_name()),
                                         std::min(capacity / 2, kMostKeptBlocks));
+  ++siblings_->count;
 }
 
 std::string ScanCache::key_of(const TableFile& file, uint64_t begin, uint64_t end) {
@@ -320,8 +329,8 @@ std::unique_ptr<formats::BatchReader> ScanCache::open(const TableFile& file,
       store.find(key, request.columns).value_or(CachedSplit{.first_statement = now});
 
   std::vector<size_t> missing;
-  const bool eager = eager_ || shared_.use_count() >= kSharingScans;
-  const bool pays = !feeds_write_ || !file.schema->format->describes_itself();
+  const bool eager = eager_ || siblings_->count >= kSharingScans;
+  const bool pays = !feeds_write_ || !file.schema->format->is_columnar();
   bool fills = !key.empty() && (eager || (pays && split.first_statement != now));
   for (const size_t index : request.columns) {
     const CachedColumn& column = split.columns.try_emplace(index, now).first->second;
@@ -351,7 +360,7 @@ std::unique_ptr<formats::BatchReader> ScanCache::open(const TableFile& file,
     store.merge(key, split, capacity_);
     if (filled) return std::make_unique<CachedReader>(std::move(split), std::move(request.filters));
   }
-  if (capacity_ > 0 && shared_.use_count() > 1) request.kept_blocks = shared_.get();
+  if (capacity_ > 0 && siblings_->count > 1) request.kept_blocks = &siblings_->blocks;
   auto reader = file.schema->format->open(std::move(request));
   if (key.empty()) return reader;
   return std::make_unique<WatchedReader>(std::move(reader), [key, split = std::move(split), this] {

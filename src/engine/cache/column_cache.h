@@ -8,6 +8,9 @@
 
 namespace skep::engine {
 
+/// The scans of one statement that read the same files.
+struct SiblingScans;
+
 /// One scan's use of the process's cache. A split is kept once a second statement wants columns
 /// that an earlier one read to their end, so a query that runs once pays nothing. It is kept at
 /// once if several scans of one statement are about to read it. Writes are seldom repeated, so they
@@ -35,8 +38,7 @@ class ScanCache {
   uint64_t capacity_ = 0;  // 0 if this scan passes the cache by.
   bool eager_ = false;
   bool feeds_write_;
-  std::shared_ptr<formats::KeptBlocks>
-      shared_;  // Among the scans of one statement that read the same.
+  std::shared_ptr<SiblingScans> siblings_;
   std::mutex mutex_;
   std::map<const FileSchema*, std::string> readings_;
 };

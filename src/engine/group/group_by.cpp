@@ -35,7 +35,7 @@ struct Groups final : duck::GlobalSinkState {
   duck::ClientContext& client;
   const GroupLayout& layout;
   const uint64_t seed = new_seed();
-  MemoryShare memory{client};
+  MemoryGrant memory{client};
   GroupOverflow overflow;
 
   std::mutex mutex;

@@ -1,6 +1,7 @@
 #include "engine/group/group_layout.h"
 
 #include "engine/calls.h"
+#include "types/column.h"
 
 namespace skep::engine {
 namespace {
@@ -146,7 +147,7 @@ void GroupLayout::read_keys(std::span<const GroupRow> rows, duck::DataChunk& out
   for (size_t i = 0; i < keys_.size(); ++i) {
     const Key key = keys_[i];
     duck::data_ptr_t slots = out.data[i].GetData();
-    with_key_size(key.size, [&](auto size) {
+    with_slot_size(key.size, [&](auto size) {
       for (size_t row = 0; row < rows.size(); ++row) {
         std::memcpy(slots + row * size, rows[row] + key.offset, size);
         if (rows[row][key.null_offset] != std::byte{0}) [[unlikely]] {

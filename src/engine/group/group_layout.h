@@ -53,13 +53,4 @@ class GroupLayout {
   std::vector<std::byte> new_states_;
 };
 
-/// Calls `body` with a key's size as a constant.
-template <class Body>
-void with_key_size(size_t size, Body&& body) {
-  const auto attempt = [&](auto constant) { return size == constant && (body(constant), true); };
-  [&]<size_t... Sizes>(std::index_sequence<Sizes...>) {
-    (attempt(std::integral_constant<size_t, Sizes>{}) || ...);
-  }(std::index_sequence<1, 2, 4, 8, 16>{});
-}
-
 }  // namespace skep::engine

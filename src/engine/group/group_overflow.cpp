@@ -75,17 +75,16 @@ void GroupOverflow::add(std::unique_ptr<GroupTable> table) {
   });
 
   table->disown_states();
-  std::vector<GroupTable::Entry> entries;
-  std::vector<GroupRow> rows;
-  for (size_t part = 0; part < parts_.size(); ++part) {
-    entries.clear();
-    table->entries_in(part, bits_, entries);
-    for (size_t first = 0; first < entries.size(); first += kBatchRows) {
-      rows.resize(std::min(kBatchRows, entries.size() - first));
-      for (size_t i = 0; i < rows.size(); ++i) rows[i] = table->row(entries[first + i].number);
-      parts_[part]->append(rows);
-    }
+  // In the order in which they came, the rows are read in one pass, and they compress better.
+  std::vector<std::vector<GroupRow>> waiting(parts_.size());
+  for (uint32_t number = 0; const uint8_t part : table->part_of_each(bits_)) {
+    std::vector<GroupRow>& rows = waiting[part];
+    rows.push_back(table->row(++number));
+    if (rows.size() < kBatchRows) continue;
+    parts_[part]->append(rows);
+    rows.clear();
   }
+  for (size_t part = 0; part < parts_.size(); ++part) parts_[part]->append(waiting[part]);
 }
 
 }  // namespace skep::engine

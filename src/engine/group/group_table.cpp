@@ -2,6 +2,8 @@
 
 #include <boost/container_hash/hash.hpp>
 
+#include "types/mix.h"
+
 namespace skep::engine {
 namespace {
 
@@ -11,11 +13,6 @@ constexpr size_t kSampledRows = 48;
 constexpr size_t kLargestMemo = size_t{1} << 17;
 /// A memo up to this size pays even if its dictionaries last for one batch.
 constexpr size_t kCheapMemo = kBatchRows / 2;
-
-uint64_t mix(uint64_t a, uint64_t b) {
-  const UInt128 product = UInt128{a} * (b ^ 0x9E37'79B9'7F4A'7C15);
-  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
-}
 
 /// Of the two words of a Bytes.
 bool is_long(const uint64_t* text) { return static_cast<uint32_t>(text[0]) > Bytes::kInlineSize; }
@@ -58,7 +55,7 @@ const uint64_t* words_of(const std::byte* row) { return reinterpret_cast<const u
 GroupTable::GroupTable(const GroupLayout& layout, duck::Allocator& allocator, uint64_t seed)
     : layout_(layout),
       allocator_(allocator),
-      seed_(mix(mix(seed, 0), 1)),
+      seed_(mix(mix(seed), 1)),
       row_bytes_(layout.row_bytes()) {}
 
 GroupTable::~GroupTable() {
@@ -92,6 +89,14 @@ void GroupTable::entries_in(size_t part, unsigned bits, std::vector<Entry>& out)
     count += static_cast<size_t>(entry.number != 0) & (uint64_t{entry.hash} >> (32 - bits) == part);
   }
   out.resize(count);
+}
+
+std::vector<uint8_t> GroupTable::part_of_each(unsigned bits) const {
+  std::vector<uint8_t> parts(size_);
+  for (const Entry entry : std::span(slots_, slots_ ? size_t{1} << slot_bits_ : 0)) {
+    if (entry.number != 0) parts[entry.number - 1] = entry.hash >> (32 - bits);
+  }
+  return parts;
 }
 
 std::span<const GroupRow> GroupTable::find_or_add(duck::DataChunk& input) {
@@ -168,7 +173,7 @@ void GroupTable::pack_keys(duck::DataChunk& input, const duck::sel_t* picked, si
     input.data[i++].ToUnifiedFormat(input.size(), format);
     const duck::sel_t* slots = format.sel->data();
     const duck::const_data_ptr_t values = format.data;
-    with_key_size(key.size, [&](auto size) {
+    with_slot_size(key.size, [&](auto size) {
       std::byte* at = out + key.offset;
       const auto copy_all = [=](auto slot_of) {
         for (size_t row = 0; row < count; ++row) {

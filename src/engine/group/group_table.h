@@ -40,6 +40,8 @@ class GroupTable {
 
   /// Appends the groups whose hashes start with the `bits` bits of `part`.
   void entries_in(size_t part, unsigned bits, std::vector<Entry>& out) const;
+  /// The first `bits` bits of each group's hash, by its number less one.
+  std::vector<uint8_t> part_of_each(unsigned bits) const;
 
  private:
   /// Remembers the groups of keys that are all constants or entries of dictionaries.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/io/binary.h"
-#include "types/type.h"
+#include "types/mix.h"
 
 namespace skep::formats::columnar {
 
@@ -54,13 +54,7 @@ class Dictionary {
   static constexpr size_t kEndsSize = 16;
   static constexpr bool kIsText = std::is_same_v<Key, std::string_view>;
   static constexpr uint32_t kEmpty = ~uint32_t{0};
-  static constexpr uint64_t kGoldenRatio = 0x9E37'79B9'7F4A'7C15;
   using Entry = std::conditional_t<kIsText, Extent, Key>;
-
-  static uint64_t mix(uint64_t bits) {
-    const UInt128 product = UInt128{bits} * kGoldenRatio;
-    return static_cast<uint64_t>(product >> 64) ^ static_cast<uint64_t>(product);
-  }
 
   Entry entry_of(Key key) const {
     if constexpr (kIsText) {

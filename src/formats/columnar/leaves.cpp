@@ -1,25 +1,6 @@
 #include "formats/columnar/leaves.h"
 
 namespace skep::formats::columnar {
-namespace {
-
-template <class Body>
-void with_slot_size(size_t size, const Body& body) {
-  switch (size) {
-    case 1:
-      return body(std::integral_constant<size_t, 1>{});
-    case 2:
-      return body(std::integral_constant<size_t, 2>{});
-    case 4:
-      return body(std::integral_constant<size_t, 4>{});
-    case 8:
-      return body(std::integral_constant<size_t, 8>{});
-    default:
-      return body(std::integral_constant<size_t, 16>{});
-  }
-}
-
-}  // namespace
 
 void spread_values(ColumnWriter& out, size_t first, std::span<const uint8_t> present,
                    size_t values) {

@@ -39,23 +39,4 @@ void set_spread_dictionary(ColumnWriter& out, const std::shared_ptr<const Column
 /// A type of the same kind as the nested type `shape`, with other children.
 Type with_children(const Type& shape, std::span<const Type> children);
 
-/// As Bytes(text), without a call or a loop; 12 bytes at `text` must be readable.
-inline void store_padded(Bytes& slot, const char* text, uint32_t size) {
-  struct {
-    uint32_t size;
-    uint32_t prefix;
-    uint64_t rest;
-  } words{size, 0, 0};
-  std::memcpy(&words.prefix, text, 4);
-  if (size > Bytes::kInlineSize) {
-    words.rest = reinterpret_cast<uintptr_t>(text);
-  } else {
-    std::memcpy(&words.rest, text + 4, 8);
-    const UInt128 mask = (UInt128{1} << (size * 8)) - 1;
-    words.prefix &= static_cast<uint32_t>(mask);
-    words.rest &= static_cast<uint64_t>(mask >> 32);
-  }
-  std::memcpy(static_cast<void*>(&slot), &words, sizeof slot);
-}
-
 }  // namespace skep::formats::columnar

@@ -18,7 +18,7 @@ inline constexpr auto kLowBytes = [] {
   return masks;
 }();
 
-/// As Bytes(text), with no branch on the size. It loads whole words, so the text must be padded.
+/// As Bytes(text), with no branch on the size. 12 bytes must be readable where the text starts.
 inline Bytes padded_bytes(std::string_view text) {
   struct Masks {
     uint64_t head;

@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "formats/columnar/leaves.h"
+#include "formats/io/padded_bytes.h"
 #include "formats/columnar/short_varints.h"
 #include "formats/orc/column_reader.h"
 #include "formats/orc/footer.h"
@@ -272,7 +273,7 @@ class StringValues final : public ValueDecoder {
       size_t size = lengths[i];
       while (padded && size > 0 && text[size - 1] == ' ') --size;
       if (size > longest) size = fit_text({text, size}, type_).size();
-      columnar::store_padded(slots[i], text, static_cast<uint32_t>(size));
+      slots[i] = padded_bytes({text, size});
     }
   }
 

@@ -99,6 +99,7 @@ class ParquetFormat final : public Format {
   }
 
   bool describes_itself() const override { return true; }
+  bool is_columnar() const override { return true; }
   bool can_split(const storage::FileInfo& /*file*/) const override { return true; }
 
   FileEstimate estimate(const storage::InputFile& file) const override {

@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 #include "formats/columnar/leaves.h"
+#include "formats/io/padded_bytes.h"
 #include "formats/io/binary.h"
 #include "types/text.h"
 
@@ -128,7 +129,7 @@ class StringValues final : public PlainDecoder {
     const bool is_char = type_.is(TypeKind::Char);
     for_byte_arrays(bytes, width_, count, target, [&](size_t row, std::string_view text) {
       if (text.size() > longest || (is_char && text.ends_with(' '))) text = fit_text(text, type_);
-      columnar::store_padded(slots[row], text.data(), static_cast<uint32_t>(text.size()));
+      slots[row] = padded_bytes(text);
     });
   }
 
