@@ -34,6 +34,11 @@ void Leases::end(const std::string& id) {
   renewed_.erase(id);
 }
 
+bool Leases::has(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  return renewed_.contains(id);
+}
+
 void Leases::confirm(const std::string& id) {
   {
     const std::scoped_lock lock(mutex_);

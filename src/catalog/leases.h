@@ -22,6 +22,8 @@ class Leases {
   /// Runs `grant`, which starts a lease or extends one, and gives its id.
   void start(const std::function<std::string()>& grant);
   void end(const std::string& id);
+  /// Whether it is being renewed.
+  bool has(const std::string& id);
   /// Fails unless the lease has at least half its time left. Rarely asks the server.
   void confirm(const std::string& id);
 

@@ -37,12 +37,12 @@ bool has_holder(SqlSession& sql, const std::string& id) {
   return sql.has_row("SELECT 1 FROM skep_holders WHERE id = ?", {id});
 }
 
-/// Those whose leases have run out go in `lapsed`.
-SqlServer::Holders read_holders(SqlSession& sql, std::vector<std::string>& lapsed) {
+/// Those whose leases have run out go in `lapsed`, but for this process's `own`, which it renews.
+SqlServer::Holders read_holders(SqlSession& sql, Leases& own, std::vector<std::string>& lapsed) {
   SqlServer::Holders holders;
   sql.execute(fmt::format("SELECT id, state, expires - {} FROM skep_holders", sql.dialect().now),
               {}, [&](const Row& row) {
-                if (row.integer(2) < 0) {
+                if (row.integer(2) < 0 && !own.has(std::string(row.bytes(0)))) {
                   lapsed.emplace_back(row.bytes(0));
                 } else {
                   holders.emplace(row.bytes(0), row.bytes(1));
@@ -78,7 +78,7 @@ std::unique_ptr<Catalog> SqlServer::open_catalog(const Database& default_databas
 SqlServer::Holders SqlServer::holders() {
   SqlSession sql(pool_);
   std::vector<std::string> lapsed;
-  return read_holders(sql, lapsed);
+  return read_holders(sql, leases_, lapsed);
 }
 
 void SqlServer::update_holder(
@@ -87,7 +87,7 @@ void SqlServer::update_holder(
   SqlSession sql(pool_);
   const auto update = [&] {
     std::vector<std::string> lapsed;
-    const Holders holders = read_holders(sql, lapsed);
+    const Holders holders = read_holders(sql, leases_, lapsed);
     // Nobody has relied on a lapse until the row is gone.
     const bool is_stored = holders.contains(id) || std::erase(lapsed, id) > 0;
     if (has_locks && !is_stored) Leases::fail_lapsed();

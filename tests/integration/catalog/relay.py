@@ -18,6 +18,7 @@ class Relay(socketserver.ThreadingTCPServer):
         self.port = self.server_address[1]
         self.requests = []
         self.awaited = []
+        self.clients = []
         self.followed = None  # The connection that held the first awaited text.
         self.turn = None  # A lock, to pass on one short request and its answer at a time.
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -32,6 +33,11 @@ class Relay(socketserver.ThreadingTCPServer):
         self.deliver, self.action, self.followed = deliver, action, None
         self.awaited = [text.encode() for text in texts]
 
+    def hang_up(self):
+        for client in self.clients.copy():
+            with suppress(OSError):  # It has ended already.
+                client.shutdown(socket.SHUT_RDWR)
+
     def is_cut_at(self, line, request):
         self.requests.append(request)
         # A lease may be renewed on another connection at any time.
@@ -45,6 +51,7 @@ class Relay(socketserver.ThreadingTCPServer):
 class Line(socketserver.BaseRequestHandler):
     def handle(self):
         relay, client = self.server, self.request
+        relay.clients.append(client)
         with suppress(OSError), socket.create_connection((LOOPBACK, relay.target)) as server:
             for end in (client, server):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,5 +1,6 @@
 """What must hold for any metastore that several homes share."""
 
+import os
 import signal
 import subprocess
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -39,12 +40,14 @@ class SharedMetastoreTest(SkepTest):
         return errors
 
     def signal_at(self, relay, texts, number, statements, *arguments, deliver=False):
-        """Runs statements in the home `home`, and returns their process once it was sent a signal
-        at a request."""
+        """Runs statements in the home `home`, and returns their process once a signal at a
+        request has stopped or killed it, and its connections are cut."""
         started, signalled = Future(), Future()
 
         def send():
             started.result().send_signal(number)
+            os.waitid(os.P_PID, started.result().pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+            relay.hang_up()
             signalled.set_result(None)
 
         relay.cut_at(*texts, deliver=deliver, action=send)

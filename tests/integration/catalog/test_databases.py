@@ -3,6 +3,7 @@
 import itertools
 import signal
 import subprocess
+import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,7 +20,7 @@ URL = "javax.jdo.option.ConnectionURL"
 NUMBERS = itertools.count()
 TWO_FILES = "CREATE TABLE t AS SELECT 1 n; INSERT INTO t VALUES (2)"
 READ = "SELECT n FROM t ORDER BY n"
-SHORT_LEASE = ("--hiveconf", "skep.metastore.lease=5s")
+SHORT_LEASE = ("--hiveconf", "skep.metastore.lease=1s")
 
 
 class Cases:
@@ -179,15 +180,37 @@ class Cases:
         self.assertEqual(sleeper.wait(), 1)
         self.assertEqual(self.rows(READ), ["1", "2", "3"])
 
-    def test_a_live_homes_locks_outlast_their_lease(self):
+    def hold_lock(self, *arguments, then=""):
+        """A process that has locked t, and a file whose removal lets it go on."""
         self.rows(TWO_FILES)
-        script = self.write(
-            "wait.sh", 'while [ -f "$0" ]; do sleep 0.1; done'
-        )  # To the test's end.
-        slow = f"LOCK TABLE t EXCLUSIVE; SELECT 1; SELECT TRANSFORM(1) USING 'sh {script}'"
-        self.assertEqual(self.start("home", slow, *SHORT_LEASE).stdout.readline(), "1\n")
-        impatient = "SET hive.lock.numretries=0; SET hive.lock.sleep.between.retries=6s;"
+        gate = self.write("gate.sh", 'echo locked; while [ -f "$0" ]; do sleep 0.1; done')
+        holder = self.start("home", f"LOCK TABLE t EXCLUSIVE;\n!sh {gate};\n{then}", *arguments)
+        self.addCleanup(gate.unlink, missing_ok=True)
+        self.assertEqual(holder.stdout.readline(), "locked\n")
+        return holder, gate
+
+    def test_a_homes_lock_holds_off_another_home(self):
+        self.hold_lock()
+        impatient = "SET hive.lock.numretries=0; SET hive.lock.sleep.between.retries=0s;"
         self.assertRegex(self.error_from("other", impatient + READ), "process .* on .* default.t")
+
+    def test_a_live_homes_locks_outlast_their_lease(self):
+        def expiry():
+            (row,) = self.server.sql(self.database, "SELECT expires FROM skep_holders")
+            return int(row)
+
+        holder, _ = self.hold_lock(*SHORT_LEASE)
+        first = expiry()
+        while expiry() <= first + 1000:
+            self.assertIsNone(holder.poll())
+            time.sleep(0.2)
+
+    def test_a_home_that_renews_late_keeps_the_locks_that_nobody_took(self):
+        holder, gate = self.hold_lock(then=f"{READ}; SHOW LOCKS t")
+        self.server.sql(self.database, "UPDATE skep_holders SET expires = 0")
+        gate.unlink()
+        output, errors = holder.communicate(timeout=170)
+        self.assertEqual(output.splitlines(), ["1", "2", "default@t\tEXCLUSIVE"], errors)
 
 
 class OnPostgreSql(Cases, SharedMetastoreTest):
