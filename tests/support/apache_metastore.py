@@ -79,6 +79,7 @@ def hive_metastore(folder, version=4, settings=None, durable=False):
             "metastore.thrift.bind.host": "127.0.0.1",
             "metastore.expression.proxy": f"{PACKAGE}.DefaultPartitionExpressionProxy",
             "metastore.task.threads.always": f"{PACKAGE}.events.EventCleanerTask",
+            "metastore.txn.opentxn.timeout": "600s",  # It fails a call that takes longer.
         }
     else:
         libraries = spark_home() / "jars/*"

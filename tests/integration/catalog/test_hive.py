@@ -222,6 +222,7 @@ class Cases:
     def test_locks_are_kept_alive(self):
         self.rows(TWO_FILES)
         relay = self.relayed()
+        relay.turn = threading.Lock()  # Heartbeats come on a connection of their own.
         script = self.write("slow.sh", "sleep 1; cat")
         slow = f"INSERT INTO t SELECT TRANSFORM(n) USING 'sh {script}' AS (n INT) FROM t"
         self.rows(slow, "--hiveconf", "skep.metastore.lease=1s")

@@ -4,6 +4,7 @@ import random
 import shutil
 import tempfile
 import threading
+import time
 import unittest
 from ctypes import byref, c_long, create_string_buffer
 from pathlib import Path
@@ -15,7 +16,7 @@ from installs import maven_jars
 from loopback import LOOPBACK, free_port, serving
 from spark_server import spark_thrift_server
 
-SLEEP = "SELECT reflect('java.lang.Thread', 'sleep', 100000L)"
+SLEEP = "reflect('java.lang.Thread', 'sleep', 100000L)"
 
 
 class Checks:
@@ -77,14 +78,22 @@ class SparkTest(Checks, SkepTest):
         cls.urls = [cls.url]
 
     def test_cancel_and_time_out(self):
-        timer = threading.Timer(2, self.statement.Cancel)
-        timer.start()
+        mark = self.folder / "running"
+        leave_mark = f"reflect('org.apache.hadoop.fs.FileUtil', 'symLink', 'x', '{mark}')"
+
+        def cancel_once_it_runs():
+            while not mark.is_symlink():
+                time.sleep(0.05)
+            self.statement.Cancel()
+
+        canceller = threading.Thread(target=cancel_once_it_runs, daemon=True)
+        canceller.start()
         with self.assertRaisesRegex(odbc.OdbcError, "HY008"):
-            self.statement.run(SLEEP)
-        timer.join()
+            self.statement.run(f"SELECT {leave_mark}, {SLEEP}")
+        canceller.join()
         self.statement.SetStmtAttr(odbc.QUERY_TIMEOUT, 1, 0)
         with self.assertRaisesRegex(odbc.OdbcError, "HYT00"):
-            self.statement.run(SLEEP)
+            self.statement.run(f"SELECT {SLEEP}")
 
 
 class HiveTest(Checks, SkepTest):

@@ -20,8 +20,9 @@ FLAGS += ["--enable-preview", "--enable-native-access=ALL-UNNAMED"]  # For Beeli
 class Cases:
     """`jars` is the folder of the client's class path."""
 
-    def java(self, *arguments, status=0):
-        """Gives all that it printed. It runs on a terminal, without which Beeline 4.2 fails."""
+    def java(self, *arguments, status=0, watch=lambda printed: None):
+        """Gives all that it printed, which `watch` sees as it grows. It runs on a terminal, without
+        which Beeline 4.2 fails."""
         command = ["timeout", "--foreground", "300", self.jdk / "java", *FLAGS]
         command += [f"-Duser.home={self.folder}", "-cp", f"{self.jars}/*", *arguments]
         screen, terminal = os.openpty()
@@ -33,6 +34,7 @@ class Cases:
             with contextlib.suppress(OSError):  # A terminal's end is an error.
                 while more := os.read(screen, 65536):
                     printed += more
+                    watch(printed)
         os.close(screen)
         text = printed.decode(errors="replace").replace("\r", "")
         self.assertEqual(process.returncode, status, text[-6000:])
@@ -61,11 +63,17 @@ class Cases:
         self.assertIn("checked", printed)
 
     def test_beeline(self):
+        gate = self.write("gate.sh", 'while [ -e "$0" ]; do sleep 0.1; done; cat')
+
+        def open_gate_on_progress(printed):
+            if b"MB READ" in printed:
+                gate.unlink(missing_ok=True)
+
         script = self.write(
             "script.sql",
             """CREATE TABLE t (a INT, b STRING);
-            -- The script is slow, so that Beeline shows progress.
-            INSERT INTO t SELECT TRANSFORM(1, '${word}') USING 'sh -c "sleep 1.5 && cat"' AS a, b;
+            -- The script ends once Beeline has shown progress.
+            INSERT INTO t SELECT TRANSFORM(1, '${word}') USING 'sh ${gate}' AS a, b;
             SELECT * FROM t;
             DESCRIBE t;
             !tables
@@ -74,7 +82,8 @@ class Cases:
         )
         login = ["-u", self.server.url, "-n", "admin", "-w", self.server.home / "admin-password"]
         options = ["--outputformat=csv2", "--hivevar", "word=one", "-f", script]
-        printed = self.java("org.apache.hive.beeline.BeeLine", *login, *options, status=2)
+        command = ["org.apache.hive.beeline.BeeLine", *login, "--hivevar", f"gate={gate}", *options]
+        printed = self.java(*command, status=2, watch=open_gate_on_progress)
         for text in ("t.a,t.b\n1,one\n", "a,int,\nb,string,\n", ",default,t,TABLE,"):
             self.assertIn(text, printed)
         self.assertIn("Connected to: Apache Hive (version 4.0.0)", printed)

@@ -405,6 +405,14 @@ class Locks(Calls):
         granted = self.client.check_lock(hive.CheckLockRequest(lock.lockid))
         self.assertEqual(granted.state, hive.LockState.ACQUIRED)
 
+    def test_a_heartbeat_starts_a_locks_time_again(self):
+        lock = self.lock("renewed")
+        time.sleep(0.2)
+        sent = time.time()
+        self.client.heartbeat(hive.HeartbeatRequest(lock.lockid))
+        (shown,) = self.client.show_locks(hive.ShowLocksRequest("default", "renewed")).locks
+        self.assertGreater(shown.lastheartbeat / 1000, sent - 0.1)
+
     def test_transactions_end_with_their_locks(self):
         self.client.create_table(new_table("read"))
         first, second = self.client.open_txns(hive.OpenTxnRequest(2, "ada", "here")).txn_ids
@@ -419,17 +427,15 @@ class Locks(Calls):
             self.client.commit_txn(hive.CommitTxnRequest(second))
 
 
-class Heartbeats(Calls):
-    settings = {"hive.txn.timeout": "5s"}  # noqa: RUF012
+class SilentClients(Calls):
+    settings = {"hive.txn.timeout": "1s"}  # noqa: RUF012
 
-    def test_a_lock_lasts_until_its_client_falls_silent(self):
+    def test_a_lock_ends_when_its_client_falls_silent(self):
         self.client.create_table(new_table("held"))
+        asked = time.monotonic()
         lock = self.lock("held")
-        end = time.monotonic() + 6
-        while time.monotonic() < end:
-            time.sleep(0.1)
-            self.client.heartbeat(hive.HeartbeatRequest(lock.lockid))
         self.assertEqual(self.skep("INSERT INTO held VALUES (2); SELECT * FROM held"), ["2"])
+        self.assertGreater(time.monotonic() - asked, 1)
         with self.assertRaises(hive.NoSuchLockException):
             self.client.heartbeat(hive.HeartbeatRequest(lock.lockid))
 

@@ -42,6 +42,7 @@ class Trino(ServedTest):
                 "connector.name": "hive",
                 "hive.metastore.uri": cls.uri,
                 "hive.metastore.thrift.client.max-retries": 0,
+                "hive.metastore.thrift.client.read-timeout": "170s",
                 "hive.security": "allow-all",
                 "hive.hive-views.enabled": "true",
             },

@@ -3,24 +3,18 @@
 import contextlib
 import http.client
 import json
-import socket
 import subprocess
 import tempfile
 import threading
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from installs import conda_prefix
-from loopback import LOOPBACK, serving
+from loopback import LOOPBACK, free_port, serving
 
 HERE = Path(__file__).resolve().parent
 ACCESS_KEY, SECRET_KEY = "test-access", "test-secret"
-
-
-def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
-        return [server.getsockname()[1] for server in held]
 
 
 def request(port, method, path, body=None, headers=None):
@@ -35,7 +29,7 @@ def seaweedfs(bucket):
     """Yields the port of an S3 server that holds one empty bucket."""
     weed = conda_prefix(HERE / "seaweedfs.yml") / "bin/weed"
     services = [f"{s}.port{g}" for s in ("master", "volume", "filer", "s3") for g in ("", ".grpc")]
-    ports = dict(zip(services, free_ports(len(services)), strict=True))
+    ports = {service: free_port() for service in services}
     credentials = [{"accessKey": ACCESS_KEY, "secretKey": SECRET_KEY}]
     identity = {"name": "tests", "credentials": credentials, "actions": ["Admin"]}
     with tempfile.TemporaryDirectory() as name:
@@ -66,7 +60,8 @@ def seaweedfs(bucket):
 @contextlib.contextmanager
 def unreliable_proxy(port):
     """Passes requests on to `port`, but spoils every third: alternately with a 503, and by
-    hanging up halfway through the answer. Its `requests` are the methods and headers seen."""
+    hanging up halfway through the answer. No request is spoiled more than twice. Its `requests`
+    are the methods and headers seen."""
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -85,8 +80,10 @@ def unreliable_proxy(port):
             body = self.raw_body()
             with lock:
                 server.requests.append((self.command, self.headers))
-                number = len(server.requests)
-            if number % 6 == 3:
+                same = (self.command, self.path, self.headers["Range"])
+                tries[same] += 1
+                fault = len(server.requests) % 6 if tries[same] <= 2 else None
+            if fault == 3:
                 self.send_error(503)
                 return
             response, content = request(port, self.command, self.path, body, dict(self.headers))
@@ -97,7 +94,7 @@ def unreliable_proxy(port):
             if response.chunked:
                 self.send_header("Content-Length", str(len(content)))
             self.end_headers()
-            self.close_connection = number % 6 == 0 and self.command == "GET"
+            self.close_connection = fault == 0 and self.command == "GET"
             self.wfile.write(content[: len(content) // 2] if self.close_connection else content)
 
         do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = answer
@@ -105,7 +102,7 @@ def unreliable_proxy(port):
         def log_message(self, *_):
             pass
 
-    lock = threading.Lock()
+    lock, tries = threading.Lock(), Counter()
     with ThreadingHTTPServer((LOOPBACK, 0), Handler) as server:
         server.requests = []
         threading.Thread(target=server.serve_forever, daemon=True).start()

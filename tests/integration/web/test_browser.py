@@ -302,7 +302,8 @@ class BrowserTest(unittest.TestCase):
         page = self.page
         self.run_script("SELECT count(*) FROM products", "1 row")
         held = []
-        page.route("**/api/tables?*", lambda route: held.append(route), times=1)
+        # The route stays: Playwright can lose a request that starts while its last one is removed.
+        page.route("**/api/tables?*", lambda r: r.continue_() if held else held.append(r))
         page.locator("[data-key='staging']").dispatch_event("click")
         while not held:
             page.wait_for_timeout(20)
