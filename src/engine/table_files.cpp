@@ -4,6 +4,7 @@
 
 #include "catalog/catalog.h"
 #include "common/error.h"
+#include "formats/effective_storage.h"
 #include "formats/orc/orc_format.h"
 #include "formats/storage_formats.h"
 #include "storage/layout.h"
@@ -131,7 +132,11 @@ const FileSchema& TableFiles::schema_for(const catalog::Table& table,
                       &table.storage.columns};
     return schemas_.emplace_back(&storage, std::move(events)).second;
   }
-  FileSchema schema{formats::make_format(storage, table.parameters, settings), &storage.columns};
+  const catalog::StorageDescriptor& effective =
+      storages_.emplace_back(formats::effective_storage(table, storage));
+  FileSchema schema{
+      formats::make_format(effective, formats::effective_parameters(table, effective), settings),
+      &effective.columns};
   if (schema.format->describes_itself() && &storage != &table.storage) {
     catalog::StorageDescriptor current = storage;
     current.columns = table.storage.columns;

@@ -48,6 +48,7 @@ class TableFiles {
   void cut_splits(const plan::Scan& scan, size_t threads);
 
   const RunContext& context_;
+  std::deque<catalog::StorageDescriptor> storages_;  // Those that `schemas_` point into.
   std::deque<std::pair<const catalog::StorageDescriptor*, FileSchema>> schemas_;
   std::deque<formats::acid::Directory> directories_;
   std::vector<TableFile> files_;
