@@ -54,7 +54,9 @@ std::vector<std::string> static_values(const sql::TableTarget& target, const cat
   if (!analysis.settings().boolean(kDynamicPartitions)) {
     fail("Give the partition column {} a value, or set {}=true", key, kDynamicPartitions.name);
   }
-  if (values.empty() && analysis.settings().choice(kDynamicPartitionMode) == "strict") {
+  // Hive checks the PARTITION clause, so a statement without one passes.
+  if (values.empty() && !target.partition.empty() &&
+      analysis.settings().choice(kDynamicPartitionMode) == "strict") {
     fail("Dynamic partition strict mode needs a value for {}; give one, or set {}=nonstrict", key,
          kDynamicPartitionMode.name);
   }

@@ -174,7 +174,7 @@ std::string quote_type(const Type& type) {
     fields.push_back((is_struct ? quote_identifier(field.name) + ":" : "") +
                      quote_type(field.type));
   }
-  return fmt::format("{}<{}>", is_struct ? "struct" : "uniontype", fmt::join(fields, ","));
+  return fmt::format("{}<{}>", is_struct ? "struct" : "uniontype", fmt::join(fields, ", "));
 }
 
 std::string quote_string(std::string_view text) {

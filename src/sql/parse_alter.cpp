@@ -96,7 +96,7 @@ alter::AddPartitions Parser::add_partitions() {
 alter::DropPartitions Parser::drop_partitions() {
   expect("DROP");
   alter::DropPartitions drop{.if_exists = accept("IF EXISTS")};
-  drop.specs = list([&] { return required_partition_spec("= <> < <= > >="); });
+  drop.specs = list([&] { return required_partition_spec("= <> < <= > >= LIKE"); });
   drop.purge = accept("PURGE");
   return drop;
 }

@@ -3,6 +3,7 @@
 #include "catalog/catalog.h"
 #include "catalog/foreign_tables.h"
 #include "common/error.h"
+#include "formats/effective_storage.h"
 #include "sql/parser.h"
 
 namespace skep::plan {
@@ -25,7 +26,7 @@ catalog::TablePtr Analysis::table(const sql::TableName& name, const std::string&
     catalog::TablePtr found =
         context.catalog().table(name.database.empty() ? database : name.database, name.name);
     catalog::require_native(*found);
-    return found;
+    return formats::as_queried(std::move(found));
   });
 }
 
@@ -37,7 +38,7 @@ catalog::TablePtr Analysis::source(const sql::NamedTable& named,
     catalog::TablePtr found = context.observer->read(
         name.database.empty() ? database : name.database, name.name, named.properties, view());
     catalog::require_native(*found);
-    return found;
+    return formats::as_queried(std::move(found));
   });
 }
 
