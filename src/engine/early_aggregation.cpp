@@ -6,6 +6,7 @@
 
 #include "engine/calls.h"
 #include "engine/execution.h"
+#include "engine/group/group_by.h"
 #include "plan/origin.h"
 
 namespace skep::engine {
@@ -33,6 +34,14 @@ bool can_split(const ExpressionPtr& expression) {
   // A state that owns memory may be as large as its rows.
   if (own) return !own->order_sensitive && !own->kernel->owns_memory();
   return is_extreme(call) || call.function.name.starts_with("count");
+}
+
+bool can_fail(const duck::Expression& value) {
+  const ScalarCall* call = scalar_call_of(value);
+  bool fails = call && call->function->can_fail;
+  duck::ExpressionIterator::EnumerateChildren(
+      value, [&](const duck::Expression& part) { fails = fails || can_fail(part); });
+  return fails;
 }
 
 void replace_columns(ExpressionPtr& value, const Columns& meanings) {
@@ -201,7 +210,9 @@ bool aggregate_before_joins(duck::Binder& binder, duck::LogicalAggregate& aggreg
     for (ExpressionPtr& value : values) replace_columns(value, meanings);
     top = (*top)->children.data();
   }
-  if (std::ranges::any_of(values, [](auto& value) { return value->IsVolatile(); })) return false;
+  // They would be computed for rows that the joins drop or repeat.
+  const auto must_wait = [](auto& value) { return value->IsVolatile() || can_fail(*value); };
+  if (std::ranges::any_of(values, must_wait)) return false;
   const size_t key_count = aggregation.groups.size();
   Place place = best_place(*top, values, key_count, joined);
   if (!place.input) return false;
@@ -243,7 +254,7 @@ bool group_by_distinct_arguments(duck::Binder& binder, duck::LogicalAggregate& a
     }
   }
   const double rows = rows_of(*aggregation.children[0]);
-  if (distinct.empty() || aggregation.grouping_sets.size() > 1 || rows < kLeastRows) return false;
+  if (distinct.empty() || !groups_by_all_keys(aggregation) || rows < kLeastRows) return false;
 
   std::vector<ExpressionPtr> keys;
   std::ranges::move(aggregation.groups, std::back_inserter(keys));

@@ -1,8 +1,7 @@
 #include "engine/join_condition.h"
 
 #include <array>
-
-#include "plan/trees.h"
+#include <ranges>
 
 namespace skep::engine {
 namespace {
@@ -12,6 +11,7 @@ using plan::Exprs;
 using plan::make_predicate;
 using plan::Operator;
 using Kind = plan::Join::Kind;
+using Spooler = std::function<plan::PlanPtr(const plan::PlanPtr&)>;
 
 class Sides {
  public:
@@ -32,6 +32,11 @@ class Sides {
     return first && of(term->arguments[1]) == 1 - *first;
   }
 
+  bool are_equated_by(const ExprPtr& term) const {
+    return (term->is(Operator::Equal) || term->is(Operator::NullSafeEqual)) &&
+           are_compared_by(term);
+  }
+
  private:
   std::array<plan::ColumnSet, 2> columns_;
 };
@@ -46,20 +51,102 @@ ExprPtr as_equality(Exprs terms, const ExprPtr& other) {
   return make_predicate(Operator::Equal, {holds, always});
 }
 
+/// What its subqueries do is their own affair.
+bool is_random(const ExprPtr& value) {
+  const auto* call = value->as<plan::Call>();
+  return (call && !call->function->deterministic) ||
+         std::ranges::any_of(value->arguments, is_random);
+}
+
+bool is_key_in(const plan::Plan& plan, const ExprPtr& term) {
+  return plan.as<plan::Join>() &&
+         (Sides(plan).are_equated_by(term) || is_key_in(*plan.inputs[0], term) ||
+          is_key_in(*plan.inputs[1], term));
+}
+
+/// Whether `choice`, one of those of an OR, can hold only where the sides of `key` are equal or
+/// both NULL.
+bool implies_same(const ExprPtr& choice, const ExprPtr& key) {
+  Exprs terms;
+  add_conjuncts(choice, terms);
+  const auto has = [&](Operator op, Exprs arguments) {
+    const ExprPtr wanted = make_predicate(op, std::move(arguments));
+    return std::ranges::any_of(terms, std::bind_front(plan::ExprEqual{}, wanted));
+  };
+  const ExprPtr& a = key->arguments[0];
+  const ExprPtr& b = key->arguments[1];
+  const Operator op = *key->as<Operator>();
+  return has(op, {a, b}) || has(op, {b, a}) ||
+         (has(Operator::IsNull, {a}) && has(Operator::IsNull, {b}));
+}
+
+/// A key that every choice of an OR has, as in `a = b OR a IS NULL AND b IS NULL`; or null.
+ExprPtr common_key(const ExprPtr& term, const Sides& sides) {
+  if (!term->is(Operator::Or) || !is_pure(term)) return nullptr;
+  Exprs candidates;  // One of two choices may be the test for NULLs.
+  for (const ExprPtr& choice : term->arguments | std::views::take(2))
+    add_conjuncts(choice, candidates);
+  for (const ExprPtr& key : candidates) {
+    const auto has_key = [&](const ExprPtr& choice) { return implies_same(choice, key); };
+    if (!sides.are_equated_by(key) || !std::ranges::all_of(term->arguments, has_key)) continue;
+    // NULL keys would all meet each other, so they are matched only if they have to be.
+    const bool tests_nulls =
+        any_node(term, [](const ExprPtr& node) { return node->is(Operator::IsNull); });
+    return tests_nulls ? make_predicate(Operator::NullSafeEqual, key->arguments) : key;
+  }
+  return nullptr;
+}
+
+plan::PlanPtr split(const plan::Plan& full, const Spooler& spool) {
+  const plan::PlanPtr left = spool(full.inputs[0]);
+  const plan::PlanPtr right = spool(full.inputs[1]);
+  const ExprPtr& condition = full.as<plan::Join>()->condition;
+  Exprs nulls;
+  for (const plan::Column& column : left->output) nulls.push_back(plan::make_constant(column.type));
+  std::vector parts{plan::make_join(Kind::Left, left, right, condition),
+                    plan::make_extension(plan::make_join(Kind::Anti, right, left, condition), nulls,
+                                         left->output)};
+  for (plan::PlanPtr& part : parts) part = plan::make_selection(part, full.output);
+  return plan::make_plan({plan::SetOperation{}, std::move(parts), full.output});
+}
+
+/// `outer` are the columns of the enclosing queries, without which nothing can be spooled.
+plan::PlanPtr split_all(const plan::PlanPtr& original, const plan::ColumnSet& outer,
+                        const Spooler& spool) {
+  if (original->inputs.empty()) return original;
+  plan::Plan plan = *original;
+  for (plan::PlanPtr& input : plan.inputs) input = split_all(input, outer, spool);
+  for_each_expression(plan, [&](ExprPtr& value) {
+    value = replace_subqueries(value, [&](const plan::Subquery& subquery) {
+      plan::ColumnSet visible = outer;
+      for (const plan::PlanPtr& input : plan.inputs) visible.merge(output_ids(*input));
+      return split_all(subquery.plan, visible, spool);
+    });
+  });
+  const auto* join = plan.as<plan::Join>();
+  // Both parts must find the same matches.
+  const bool splits = join && join->kind == Kind::Full && hashable_condition(plan).has_residue &&
+                      is_pure(join->condition) && !is_correlated(original, outer);
+  return splits ? split(plan, spool) : make_plan(std::move(plan));
+}
+
 }  // namespace
 
 JoinCondition hashable_condition(const plan::Plan& join) {
   const auto& [kind, condition] = *join.as<plan::Join>();
   if (!condition) return {plan::make_boolean(true)};
-  if (kind == Kind::Inner || !is_pure(condition)) return {condition};
+  if (has_subquery(condition)) return {condition};
 
   const Sides sides(join);
   Exprs all;
   add_conjuncts(condition, all);
-  const auto key = std::ranges::find_if(all, [&](const ExprPtr& term) {
-    return (term->is(Operator::Equal) || term->is(Operator::NullSafeEqual)) &&
-           sides.are_compared_by(term);
-  });
+  const auto is_key = [&](const ExprPtr& term) { return sides.are_equated_by(term); };
+  if (std::ranges::none_of(all, is_key)) {
+    for (const ExprPtr& term : Exprs(all)) {
+      if (ExprPtr common = common_key(term, sides)) all.push_back(std::move(common));
+    }
+  }
+  const auto key = std::ranges::find_if(all, is_key);
   if (key == all.end()) return {condition};
 
   // Rows of such a side that fail a term on it are simply left out.
@@ -72,32 +159,28 @@ JoinCondition hashable_condition(const plan::Plan& join) {
     (side && !is_filtered[*side] ? one_sided[*side] : terms).push_back(term);
     result.has_residue |= !side && !sides.are_compared_by(term);
   }
+  // Rows with equal values would share one draw.
+  const auto is_random_test = [&](const ExprPtr& term) { return is_random(term) && !is_key(term); };
+  if (result.has_residue && std::ranges::any_of(all, is_random_test)) return {condition};
   for (const ExprPtr& value : (*key)->arguments) {
     Exprs& opposite = one_sided[1 - sides.of(value).value_or(0)];
     if (!opposite.empty()) terms.push_back(as_equality(std::move(opposite), value));
   }
+  result.plain = make_predicate(Operator::And, all);
   result.whole = make_predicate(Operator::And, std::move(terms));
   return result;
 }
 
-plan::PlanPtr split_full_joins(const plan::PlanPtr& plan,
-                               const std::function<plan::PlanPtr(const plan::PlanPtr&)>& spool) {
-  std::vector<plan::PlanPtr> inputs = plan->inputs;
-  for (plan::PlanPtr& input : inputs) input = split_full_joins(input, spool);
-  const auto* join = plan->as<plan::Join>();
-  if (!join || join->kind != Kind::Full || !hashable_condition(*plan).has_residue) {
-    return inputs == plan->inputs ? plan
-                                  : plan::make_plan({plan->node, std::move(inputs), plan->output});
-  }
-  const plan::PlanPtr left = spool(inputs[0]);
-  const plan::PlanPtr right = spool(inputs[1]);
-  Exprs nulls;
-  for (const plan::Column& column : left->output) nulls.push_back(plan::make_constant(column.type));
-  std::vector parts{plan::make_join(Kind::Left, left, right, join->condition),
-                    plan::make_extension(plan::make_join(Kind::Anti, right, left, join->condition),
-                                         nulls, left->output)};
-  for (plan::PlanPtr& part : parts) part = plan::make_selection(part, plan->output);
-  return plan::make_plan({plan::SetOperation{}, std::move(parts), plan->output});
+Exprs take_random_terms(Exprs& terms, const plan::Plan& input) {
+  const auto random = std::ranges::stable_partition(
+      terms, [&](const ExprPtr& term) { return !is_random(term) || is_key_in(input, term); });
+  Exprs taken(random.begin(), random.end());
+  terms.erase(random.begin(), random.end());
+  return taken;
+}
+
+plan::PlanPtr split_full_joins(const plan::PlanPtr& plan, const Spooler& spool) {
+  return split_all(plan, {}, spool);
 }
 
 }  // namespace skep::engine

@@ -168,7 +168,9 @@ Lowering::Expression Lowering::expression(const plan::Expr& expr) {
           [&](const plan::ColumnRef& node) { return column(node.id); },
           [&](const plan::Constant& node) { return constant(to_duck(node.value, expr.type)); },
           [&](Operator op) { return operation(op, expr); },
-          [&](const plan::Subquery& node) { return subquery(node, expr); },
+          [&](const plan::Subquery& node) {
+            return expr.arguments.size() > 1 ? row_in(node, expr) : subquery(node, expr);
+          },
           [&](const plan::Call& node) {
             constexpr std::string_view kField = "field:";
             const std::string& name = node.function->name;
@@ -228,6 +230,44 @@ Lowering::Expression Lowering::operation(Operator op, const plan::Expr& expr) {
     return choice;
   }
   return duck::make_uniq<duck::OperatorExpression>(expression_type(op), std::move(arguments));
+}
+
+Lowering::Expression Lowering::condition(const plan::ExprPtr& expr) {
+  if (const auto* node = expr->as<plan::Subquery>()) return subquery(*node, *expr);
+  if (!expr->is(Operator::And) && !expr->is(Operator::Or)) return expression(*expr);
+  Expressions terms;
+  for (const plan::ExprPtr& term : expr->arguments) terms.push_back(condition(term));
+  if (expr->is(Operator::Or)) return disjunction(std::move(terms));
+  return duck::make_uniq<duck::ConjunctionExpression>(ExpressionType::CONJUNCTION_AND,
+                                                      std::move(terms));
+}
+
+/// IN of several columns. DuckDB's is NULL wherever it meets a NULL, but two rows that differ in
+/// another column are unequal. Only rows with a NULL are compared pair by pair.
+Lowering::Expression Lowering::row_in(const plan::Subquery& node, const plan::Expr& expr) {
+  using plan::make_predicate;
+  plan::Exprs may_equal;
+  std::array<plan::Exprs, 2> nulls;
+  for (size_t i = 0; i < expr.arguments.size(); ++i) {
+    const plan::Exprs pair{expr.arguments[i], make_reference(node.plan->output[i])};
+    may_equal.push_back(make_predicate(
+        Operator::Coalesce, {make_predicate(Operator::Equal, pair), plan::make_boolean(true)}));
+    for (const size_t side : {0, 1}) {
+      nulls[side].push_back(make_predicate(Operator::IsNull, {pair[side]}));
+    }
+  }
+  auto choice = duck::make_uniq<duck::CaseExpression>();
+  choice->case_checks.push_back({subquery(node, expr), constant(duck::Value::BOOLEAN(true))});
+  for (plan::Exprs& side : nulls) {
+    plan::Exprs terms = may_equal;
+    terms.push_back(make_predicate(Operator::Or, std::move(side)));
+    const plan::PlanPtr doubtful =
+        make_filter(node.plan, make_predicate(Operator::And, std::move(terms)));
+    choice->case_checks.push_back({subquery({plan::SubqueryKind::Exists, doubtful}, expr),
+                                   constant(duck::Value(duck::LogicalType::BOOLEAN))});
+  }
+  choice->else_expr = constant(duck::Value::BOOLEAN(false));
+  return choice;
 }
 
 Lowering::Expression Lowering::subquery(const plan::Subquery& node, const plan::Expr& expr) {

@@ -7,7 +7,6 @@
 #include "engine/spool.h"
 #include "engine/table_scan.h"
 #include "engine/vectors.h"
-#include "plan/trees.h"
 
 namespace skep::engine {
 namespace {
@@ -66,6 +65,10 @@ duck::SetOperationType set_operation_type(plan::SetOperation::Kind kind) {
                                                   : duck::SetOperationType::INTERSECT;
 }
 
+plan::ExprPtr all_of(plan::Exprs terms) {
+  return make_predicate(plan::Operator::And, std::move(terms));
+}
+
 /// Gives its argument, but is not said to, so that no filter is pushed through it.
 ScalarCall barrier(const Type& type, const functions::Context& context) {
   auto copy = std::make_shared<functions::BoundScalar>(functions::bind_cast(type, type, context));
@@ -79,6 +82,10 @@ ScalarCall barrier(const Type& type, const functions::Context& context) {
 void Lowering::add_output(duck::SelectNode& select, Expression value, std::string name) {
   value->SetAlias(std::move(name));
   select.select_list.push_back(std::move(value));
+}
+
+void Lowering::add_columns(duck::SelectNode& select, const plan::Plan& plan) {
+  for (const plan::Column& output : plan.output) select.select_list.push_back(column(output.id));
 }
 
 duck::unique_ptr<duck::SelectStatement> Lowering::statement(const plan::Plan& plan) {
@@ -98,9 +105,9 @@ Lowering::Query Lowering::query(const plan::Plan& plan) {
                      [&](const plan::Limit& node) { return limit(node, plan); },
                      [&](const plan::Generate& node) { return generate(node, plan); },
                      [&](const plan::SetOperation& node) { return set_operation(node, plan); },
-                     [&](const plan::Filter& node) -> Query {
-                       Select select = select_output(table(*plan.inputs[0]), plan);
-                       select->where_clause = expression(*node.condition);
+                     [&](const plan::Filter&) -> Query {
+                       Select select = select_from(plan);
+                       add_columns(*select, plan);
                        return select;
                      },
                      [&](const auto&) -> Query { return select_output(table(plan), plan); },
@@ -140,17 +147,36 @@ Lowering::Table Lowering::named(Table relation) {
 
 /// A SELECT with an empty list. A filter becomes its WHERE, which saves a level of nesting.
 Lowering::Select Lowering::select_from(const plan::Plan& input) {
-  auto select = duck::make_uniq<duck::SelectNode>();
   const auto* filter = input.as<plan::Filter>();
-  select->from_table = table(filter ? *input.inputs[0] : input);
-  if (filter) select->where_clause = expression(*filter->condition);
-  return select;
+  const plan::Plan& rows = filter ? *input.inputs[0] : input;
+  plan::Exprs terms;
+  if (filter) add_conjuncts(filter->condition, terms);
+  const plan::Exprs random = take_random_terms(terms, rows);
+  return select_where(table(rows), input, std::move(terms), random);
+}
+
+/// DuckDB would push a random term below joins, groups and windows, where one draw decides for
+/// other rows. It moves no filter through the computing of a random column.
+Lowering::Select Lowering::select_where(Table from, const plan::Plan& input, plan::Exprs terms,
+                                        const plan::Exprs& random) {
+  auto select = duck::make_uniq<duck::SelectNode>();
+  select->from_table = std::move(from);
+  if (!terms.empty()) select->where_clause = condition(all_of(std::move(terms)));
+  if (random.empty()) return select;
+
+  const std::string drawn = fmt::format("drawn{}", aliases_++);
+  add_columns(*select, input);
+  add_output(*select, condition(all_of(random)), drawn);
+  auto kept = duck::make_uniq<duck::SelectNode>();
+  kept->from_table = nest(std::move(select));
+  kept->where_clause = duck::make_uniq<duck::ColumnRefExpression>(drawn);
+  return kept;
 }
 
 Lowering::Select Lowering::select_output(Table from, const plan::Plan& plan) {
   auto select = duck::make_uniq<duck::SelectNode>();
   select->from_table = std::move(from);
-  for (const plan::Column& output : plan.output) select->select_list.push_back(column(output.id));
+  add_columns(*select, plan);
   return select;
 }
 
@@ -233,9 +259,21 @@ Lowering::Table Lowering::join(const plan::Join& node, const plan::Plan& plan) {
   joined->left = side(*plan.inputs[0]);
   joined->right = side(*plan.inputs[1]);
   if (cross) return joined;
-  const JoinCondition condition = hashable_condition(plan);
-  if (!condition.has_residue || has_small_side || node.kind == Kind::Full) {
-    joined->condition = expression(*condition.whole);
+  if (node.kind == Kind::Inner) {
+    plan::Exprs terms;
+    add_conjuncts(node.condition, terms);
+    const plan::Exprs random = take_random_terms(terms, plan);
+    joined->condition = condition(all_of(std::move(terms)));
+    if (random.empty()) return joined;
+    Select kept = select_where(std::move(joined), plan, {}, random);
+    add_columns(*kept, plan);
+    if (plan.output.empty()) add_output(*kept, constant(true), kFillerColumn);
+    return nest(std::move(kept));
+  }
+
+  const JoinCondition on = hashable_condition(plan);
+  if (!on.has_residue || has_small_side || node.kind == Kind::Full) {
+    joined->condition = condition(on.whole);
     return joined;
   }
 
@@ -243,7 +281,7 @@ Lowering::Table Lowering::join(const plan::Join& node, const plan::Plan& plan) {
   const bool swapped = node.kind == Kind::Right;
   if (swapped) std::swap(joined->left, joined->right);
   Select matches = select_output(std::move(joined->right), *plan.inputs[swapped ? 0 : 1]);
-  matches->where_clause = expression(*node.condition);
+  matches->where_clause = condition(on.plain);
   if (swapped || node.kind == Kind::Left) {
     joined->type = duck::JoinType::LEFT;
     joined->right = nest(std::move(matches));
@@ -315,9 +353,16 @@ Lowering::Query Lowering::aggregate(const plan::Aggregate& node, const plan::Pla
   }
   for (const plan::AggregateCall& call : node.calls) {
     auto [name, arguments] = aggregate_call(call);
-    add(duck::make_uniq<duck::FunctionExpression>(name, std::move(arguments),
-                                                  call.filter ? expression(*call.filter) : nullptr,
-                                                  nullptr, call.distinct));
+    Expression result = duck::make_uniq<duck::FunctionExpression>(
+        name, std::move(arguments), call.filter ? expression(*call.filter) : nullptr, nullptr,
+        call.distinct);
+    if (call.function->name == "count" && call.arguments.size() > 1) {
+      // In a correlated subquery, DuckDB gives 0 for no rows only from a count of its own.
+      result = duck::make_uniq<duck::OperatorExpression>(duck::ExpressionType::OPERATOR_COALESCE,
+                                                         std::move(result),
+                                                         constant(duck::Value::BIGINT(0)));
+    }
+    add(std::move(result));
   }
 
   for (const auto& set : node.grouping_sets) {

@@ -5,6 +5,7 @@
 #include "engine/calls.h"
 #include "engine/execution.h"
 #include "engine/source.h"
+#include "plan/trees.h"
 
 namespace skep::engine {
 
@@ -25,11 +26,14 @@ class Lowering {
 
   // lower_plan.cpp
   static void add_output(duck::SelectNode& select, Expression value, std::string name);
+  static void add_columns(duck::SelectNode& select, const plan::Plan& plan);
   Query query(const plan::Plan& plan);
   Table table(const plan::Plan& plan);
   Table nest(Query inner);
   Table named(Table relation);
   Select select_from(const plan::Plan& input);
+  Select select_where(Table from, const plan::Plan& input, plan::Exprs terms,
+                      const plan::Exprs& random);
   Select select_output(Table from, const plan::Plan& plan);
   Table source(SourcePtr rows, const plan::Plan& plan);
   Table collection(duck::ColumnDataCollection& rows, duck::vector<std::string> names);
@@ -58,7 +62,10 @@ class Lowering {
   Expressions expressions(std::span<const plan::ExprPtr> exprs);
   Expression call(ScalarCall function, Expressions arguments);
   Expression operation(plan::Operator op, const plan::Expr& expr);
+  /// For WHERE and ON, to which NULL is as good as FALSE.
+  Expression condition(const plan::ExprPtr& expr);
   Expression subquery(const plan::Subquery& node, const plan::Expr& expr);
+  Expression row_in(const plan::Subquery& node, const plan::Expr& expr);
   std::pair<std::string, Expressions> aggregate_call(const plan::AggregateCall& node);
   /// `arrival`, unless empty, names a column that orders rows whose keys are equal.
   Expression window_call(const plan::WindowCall& node, const Type& type,

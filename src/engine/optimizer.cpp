@@ -12,6 +12,7 @@
 #include "engine/group/group_by.h"
 #include "engine/join_filters.h"
 #include "engine/join_order.h"
+#include "engine/keep_order.h"
 #include "engine/unnest.h"
 
 namespace skep::engine {
@@ -121,6 +122,7 @@ void after_duckdb(duck::OptimizerExtensionInput& input, OperatorPtr& plan) {
   if (!has_deep_expression(*plan)) {
     duck::CommonSubExpressionOptimizer(input.optimizer.binder).VisitOperator(*plan);
   }
+  keep_order_for_aggregations(*plan);
   choose_operators(plan);
   Execution::of(input.context).forget_error();
 }

@@ -12,8 +12,9 @@ class TemporaryMemoryState;
 
 namespace skep::engine {
 
-/// The key under which a profile has an operator's name.
+/// The keys under which a profile has an operator's name, and what follows it.
 inline constexpr const char* kOperatorLabel = "Operator";
+inline constexpr const char* kDetailLabel = "Detail";
 
 duck::InsertionOrderPreservingMap<std::string> profile_labels(const duck::PhysicalOperator& op,
                                                               const std::string& name);

@@ -56,8 +56,9 @@ OperatorProfile convert(duck::ProfilingNode& node) {
       info.GetMetricValue<duck::InsertionOrderPreservingMap<std::string>>(MetricType::EXTRA_INFO);
   OperatorProfile profile{
       .name = kind == Kind::EXTENSION ? labels[kOperatorLabel] : operator_name(kind),
-      .detail =
-          labels.contains(kSourceLabel) ? labels[kSourceLabel] : to_lower(labels["Join Type"]),
+      .detail = kind == Kind::EXTENSION         ? labels[kDetailLabel]
+                : labels.contains(kSourceLabel) ? labels[kSourceLabel]
+                                                : to_lower(labels["Join Type"]),
       .rows = info.GetMetricValue<uint64_t>(MetricType::OPERATOR_CARDINALITY),
       .estimated_rows = std::strtoull(labels["__estimated_cardinality__"].c_str(), nullptr, 10),
       .seconds = info.GetMetricValue<double>(MetricType::OPERATOR_TIMING),

@@ -1,8 +1,16 @@
 """Further terms in ON leave a join hashed: trying every pair of two large tables never ends."""
 
+import itertools
+
 from harness import SkepTest
 
 ROWS = 300
+KEYS = (
+    "a.k = b.k AND {}",
+    "nvl(a.k, -1 - floor(rand() * 9)) = b.k AND {}",
+    "(a.k = b.k OR a.k IS NULL AND b.k IS NULL) AND {}",
+    "a.k = b.k AND a.v < 3 AND {0} OR b.k = a.k AND a.v >= 3 AND {0}",
+)
 TERMS = {
     "a.v > 2": lambda a, _: a > 2,
     "b.v IN (1, 4)": lambda _, b: b in {1, 4},
@@ -39,10 +47,20 @@ class JoinTermsTest(SkepTest):
             f"CREATE TABLE a AS SELECT pos DIV 2 AS k, pos % 7 AS v FROM {numbers};"
             f"CREATE TABLE b AS SELECT pos DIV 3 + 70 AS k, pos % 5 AS v FROM {numbers}"
         )
-        for kind in KINDS:
-            for term, holds in TERMS.items():
-                with self.subTest(kind=kind, term=term):
-                    query = f"SELECT count(*) FROM a {kind} JOIN b ON a.k = b.k AND {term}"
-                    count, *steps = self.rows(f"{query}; EXPLAIN ANALYZE {query}")
-                    self.assertEqual(int(count), expected_count(kind, holds))
-                    self.assertNotIn("Nested loop", "\n".join(steps))
+        expected = {}
+        for kind, key, (term, holds) in itertools.product(KINDS, KEYS, TERMS.items()):
+            # A FULL JOIN with a term on both sides is run twice, which a random key forbids.
+            if not (kind == "FULL" and "rand" in key and "b.v" in term):
+                query = f"SELECT count(*) FROM a {kind} JOIN b ON {key.format(term)}"
+                expected[query] = expected_count(kind, holds)
+        term = "a.v + b.v = 5"
+        expected[
+            f"SELECT (SELECT count(*) FROM a FULL JOIN b ON a.k = b.k AND {term}) FROM a LIMIT 1"
+        ] = expected_count("FULL", TERMS[term])
+
+        script = "".join(f"{query}; EXPLAIN ANALYZE {query}; SELECT 'end';" for query in expected)
+        results = self.skep("-S", stdin=script).stdout.split("\nend\n")[:-1]
+        for (query, count), result in zip(expected.items(), results, strict=True):
+            with self.subTest(query):
+                self.assertEqual(int(result.split()[0]), count)
+                self.assertNotIn("Nested loop", result)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from harness import SkepTest
 
 ROWS = 150_000
+LITTLE_MEMORY = "SET skep.threads=4; SET skep.memory.limit=64MB"
 COLUMNS = {
     "id": "INT",
     "run": "BIGINT",
@@ -119,8 +120,11 @@ class OperatorsTest(SkepTest):
             expected,
             ("as_parquet", "SET skep.threads=3"),
             ("as_orc", "SET skep.threads=1"),
-            ("as_text", "SET skep.threads=4; SET skep.memory.limit=64MB"),
+            ("as_text", LITTLE_MEMORY),
         )
+        explain = "EXPLAIN ANALYZE SELECT word, name, id FROM as_text GROUP BY word, name, id"
+        self.assertIn("Aggregate spilled", "".join(self.rows(f"{LITTLE_MEMORY}; {explain}")))
+        self.assertNotIn("spilled", "".join(self.rows(f"SET skep.memory.limit=4GB; {explain}")))
 
     def test_lists_and_filters_of_few_or_many_rows(self):
         elements = [row | {"tag": tag} for row in self.data for tag in row["tags"] or []]
@@ -153,3 +157,44 @@ class OperatorsTest(SkepTest):
             ("as_orc", "SET skep.cache=repeated"),
             ("as_text", "SET skep.cache=none"),
         )
+
+
+def numbers(count):
+    return f"(SELECT posexplode(split(space({count - 1}), ' ')) AS (n, blank)) numbers"
+
+
+class LargeGroupingTest(SkepTest):
+    def test_a_spilled_part_that_is_still_too_large_is_parted_again(self):
+        # An eighth of these keys is more than a quarter of the memory.
+        keys = 280_000
+        query = (
+            "SELECT count(*), sum(copies), sum(last), sum(size(seen)), min(length(k)) FROM ("
+            " SELECT k, count(*) AS copies, max(n) AS last, collect_list(n) AS seen FROM ("
+            f"  SELECT n, lpad(n % {keys}, 500, '.') AS k FROM {numbers(keys + 50_000)}"
+            " ) t GROUP BY k) g"
+        )
+        row, *steps = self.rows(f"{LITTLE_MEMORY}; {query}; EXPLAIN ANALYZE {query}")
+        rows = keys + 50_000
+        self.assertEqual(row, f"{keys}\t{rows}\t{sum(range(50_000, rows))}\t{rows}\t500")
+        self.assertIn("Aggregate spilled more than once", "".join(steps))
+
+    def test_lists_are_collected_in_the_order_of_a_sorted_subquery(self):
+        self.rows(f"CREATE TABLE t STORED AS ORC AS SELECT n, n % 7 AS k FROM {numbers(400_000)}")
+        lists = "collect_list(n) = sort_array(collect_list(n))"
+        for order, keys, groups in [
+            ("DISTRIBUTE BY k SORT BY k, n", "GROUP BY k", 7),
+            ("ORDER BY n", "GROUP BY k", 7),
+            ("ORDER BY n", "GROUP BY CAST(k AS DOUBLE)", 7),
+            ("ORDER BY n", "GROUP BY k WITH ROLLUP", 8),
+            ("ORDER BY n", "", 1),
+        ]:
+            with self.subTest(order=order, keys=keys):
+                query = f"SELECT {lists} FROM (SELECT * FROM t {order}) s {keys}"
+                self.assertEqual(self.rows(f"SET skep.threads=4; {query}"), ["true"] * groups)
+
+        self.rows(
+            "CREATE TABLE a (ok BOOLEAN); CREATE TABLE b (ok BOOLEAN); SET skep.threads=4;"
+            f"FROM (SELECT * FROM t ORDER BY n) s INSERT INTO a SELECT {lists} GROUP BY k"
+            f" INSERT INTO b SELECT {lists} WHERE k > 0"
+        )
+        self.assertEqual(self.rows("SELECT * FROM a UNION ALL SELECT * FROM b"), ["true"] * 8)

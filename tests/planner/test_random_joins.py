@@ -118,6 +118,10 @@ class Generator:
 
     def match(self, left, right, x, y):
         terms = [f"{x.sql} = {y.sql}"]
+        if self.chance(0.08):
+            again = f"{y.sql} = {x.sql} AND {self.condition(right.columns)}"
+            other = self.rng.choice([f"{x.sql} IS NULL AND {y.sql} IS NULL", again])
+            terms = [f"({terms[0]} AND {self.condition(left.columns)} OR {other})"]
         if self.chance(0.25):
             terms.append(self.condition(self.rng.choice([left, right, right]).columns))
         if self.chance(0.15):

@@ -37,6 +37,7 @@ struct Groups final : duck::GlobalSinkState {
   const uint64_t seed = new_seed();
   MemoryGrant memory{client};
   GroupOverflow overflow;
+  std::atomic<const char*> spilling = "";  // For the profile.
 
   std::mutex mutex;
   std::vector<FinishedGroupsPtr> tables;  // Each is dropped once its rows are handed out.
@@ -107,6 +108,7 @@ class Emitter final : public duck::LocalSourceState {
       current_ = std::make_shared<FinishedGroups>(std::move(table), std::vector<uint8_t>(end_));
     } else {
       further.add(std::move(table));
+      groups_.spilling = "spilled more than once";
       const std::scoped_lock lock(groups_.mutex);
       std::ranges::move(further.take_parts(), std::back_inserter(groups_.parts));
     }
@@ -131,6 +133,12 @@ class GroupBy final : public duck::PhysicalOperator {
 
   duck::InsertionOrderPreservingMap<std::string> ParamsToString() const override {
     return profile_labels(*this, "Aggregate");
+  }
+  duck::InsertionOrderPreservingMap<std::string> ExtraSourceParams(
+      duck::GlobalSourceState&, duck::LocalSourceState&) const override {
+    duck::InsertionOrderPreservingMap<std::string> labels;
+    labels[kDetailLabel] = sink_state->Cast<Groups>().spilling.load();
+    return labels;
   }
 
   bool IsSink() const override { return true; }
@@ -173,6 +181,7 @@ class GroupBy final : public duck::PhysicalOperator {
                   [&](size_t i) { groups.overflow.add(std::move(groups.tables[i]->table)); });
       groups.tables.clear();
       groups.parts = groups.overflow.take_parts();
+      groups.spilling = "spilled";
     }
     return duck::SinkFinalizeType::READY;
   }
@@ -234,13 +243,18 @@ duck::PhysicalOperator& plan_group_by(duck::PhysicalPlanGenerator& planner,
 
 }  // namespace
 
+bool groups_by_all_keys(const duck::LogicalAggregate& aggregation) {
+  const auto& sets = aggregation.grouping_sets;
+  return sets.empty() || (sets.size() == 1 && sets[0].size() == aggregation.groups.size());
+}
+
 void choose_group_by(duck::unique_ptr<duck::LogicalOperator>& op) {
   if (op->type != duck::LogicalOperatorType::LOGICAL_AGGREGATE_AND_GROUP_BY) return;
   const auto& aggregation = op->Cast<duck::LogicalAggregate>();
-  const auto& sets = aggregation.grouping_sets;
-  const bool one_set =
-      sets.empty() || (sets.size() == 1 && sets[0].size() == aggregation.groups.size());
-  if (aggregation.groups.empty() || !one_set || !aggregation.grouping_functions.empty()) return;
+  if (aggregation.groups.empty() || !groups_by_all_keys(aggregation) ||
+      !aggregation.grouping_functions.empty()) {
+    return;
+  }
   for (const ExpressionPtr& key : aggregation.groups) {
     if (!GroupLayout::can_hold(key->return_type)) return;
   }
