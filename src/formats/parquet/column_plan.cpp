@@ -87,9 +87,10 @@ struct Planner {
     const Type decoded = decoded_type(source.leaf, declared);
     // A bare number has no unit.
     if (decoded.is_numeric() && declared.is_datetime()) refuse(source, declared);
-    const bool converts = columnar::narrows_to_integer(decoded, declared) ||
-                          (decoded.is(TypeKind::Double) && declared.is(TypeKind::Float)) ||
-                          (decoded.is(TypeKind::Decimal) && declared.is_text());
+    const bool converts =
+        columnar::narrows_to_integer(decoded, declared) ||
+        (decoded.is(TypeKind::Double) && declared.is(TypeKind::Float)) ||
+        ((decoded.is(TypeKind::Decimal) || decoded.is(TypeKind::Boolean)) && declared.is_text());
     // A FLOAT becomes a DECIMAL by way of DOUBLE, so with more digits than CAST gives.
     const bool widens = decoded.is(TypeKind::Float) && declared.is(TypeKind::Decimal);
     return {&source,
@@ -101,6 +102,10 @@ struct Planner {
 
   ColumnPlan plan(const Shape* source, const Type& declared, bool is_entry, bool in_map) const {
     if (!source) return {nullptr, declared};
+    // A column of pandas that holds only None, say. Any other type reads its levels as they are.
+    if (source->leaf.is_always_null && (declared.is_nested() || declared.is_datetime())) {
+      return {nullptr, declared};
+    }
     const bool is_list = source->kind >= Shape::Kind::List;
     if (source->kind == Shape::Kind::Leaf && !declared.is_nested()) return leaf(*source, declared);
     if (source->kind == Shape::Kind::Leaf ||
@@ -160,7 +165,10 @@ Value convert_value(const Value& value, const Type& from, const Type& to) {
     return is_outside && number != 0 && std::isfinite(number) ? Value() : value;
   }
   if (to.is_text()) {
-    const std::string text = columnar::trimmed_decimal(value.as_int128(), from.scale());
+    // A boolean is in lower case, unlike that of CAST.
+    const std::string text = from.is(TypeKind::Boolean)
+                                 ? fmt::to_string(value.as_bool())
+                                 : columnar::trimmed_decimal(value.as_int128(), from.scale());
     return Value::of_bytes(std::string(fit_text(text, to)));
   }
   const auto [whole, is_exact] = columnar::whole_part(value, from);

@@ -42,6 +42,7 @@ void apply_logical_type(int64_t member, ThriftValue& parameters, Node& node) {
   Leaf& leaf = node.leaf;
   node.is_list |= member == LogicalList;
   node.is_map |= member == LogicalMap;
+  leaf.is_always_null |= member == LogicalUnknown;
   if (member == LogicalString || member == LogicalEnum || member == LogicalJson) {
     leaf.annotation = Annotation::Text;
   } else if (member == LogicalDate) {

@@ -20,6 +20,7 @@ struct Leaf {
   int scale = 0;
   int64_t unit = 0;  // A timestamp's, in nanoseconds.
   bool is_instant = false;
+  bool is_always_null = false;  // Its writer knew no type for it.
   uint32_t max_definition = 0;
   uint32_t max_repetition = 0;
 };

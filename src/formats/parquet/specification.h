@@ -50,7 +50,8 @@ enum LogicalType : uint8_t {
   LogicalDate,
   LogicalTimestamp = 8,
   LogicalInteger = 10,
-  LogicalJson = 12,
+  LogicalUnknown,
+  LogicalJson,
 };
 
 /// The nanoseconds in each member of the union of units.

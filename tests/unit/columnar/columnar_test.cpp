@@ -241,6 +241,36 @@ TEST(Parquet, RefusesAnUnknownEncodingByItsNumber) {
   }
 }
 
+TEST(Parquet, ReadsAColumnOfNoTypeAsAnyType) {
+  std::string bytes = Table("a:tinyint", {"parquet"}).write({{Value()}, {Value()}});
+  // In Thrift's compact form, the logical type INTEGER of 8 bits. UNKNOWN has the next number.
+  const size_t logical_type = bytes.find("\xac\x13\x08");
+  ASSERT_NE(logical_type, std::string::npos);
+  EXPECT_NE(error_of([&] { scan(Table("a:timestamp", {"parquet"}), bytes); }), "");
+  bytes[logical_type] = '\xbc';
+  for (const char* columns : {"a:timestamp", "a:array<string>", "a:struct<x:int>", "a:string"}) {
+    EXPECT_EQ(scan(Table(columns, {"parquet"}), bytes), 2U) << columns;
+  }
+}
+
+// No stream of values is read, so none runs out to show that the lengths are false.
+TEST(Orc, CapsListsWhoseElementsHaveNoFieldInTheFile) {
+  const TableOptions options{.stored_as = "orc", .properties = {{"orc.compress", "NONE"}}};
+  const Row row = {Value::of_items(std::vector<Value>(1 << 14))};
+  std::string bytes = Table("a:array<struct<old:int>>", options).write(Rows(40, row));
+  const Table renamed("a:array<struct<new:int>>", options);
+  EXPECT_EQ(scan(renamed, bytes), 40U);
+
+  // A run of 40 equal lengths, whose value has seven bits in each of three bytes.
+  const size_t lengths = bytes.find("\xc0\x27\x80\x80\x01");
+  ASSERT_NE(lengths, std::string::npos);
+  bytes[lengths + 4] = '\x7f';
+  const std::string message = error_of([&] { scan(renamed, bytes); });
+  EXPECT_NE(message.find(fmt::format("its lists claim {} elements", 40 * (0x7f << 14))),
+            std::string::npos)
+      << message;
+}
+
 TEST(Orc, KeepsMetadata) {
   std::string bytes;
   const Table table("a:int", {.stored_as = "orc", .properties = {{"orc.compress", "NONE"}}});
