@@ -13,8 +13,6 @@ constexpr FixedSetting kFixedSettings[] = {
     {"hive.autogen.columnalias.prefix.includefuncname", "false",
      "names unnamed columns by position"},
     {"hive.constraint.notnull.enforce", "true", "enforces each enabled NOT NULL constraint"},
-    {"hive.ddl.createtablelike.properties.whitelist", "",
-     "copies no chosen properties in CREATE TABLE LIKE"},
     {"hive.ddl.output.format", "text|", "prints SHOW and DESCRIBE as text"},
     {"hive.default.storage.handler.class", "", "has no storage handlers"},
     {"hive.exec.dynamic.partition.type.conversion", "true",

@@ -113,6 +113,18 @@ void warn_of_typing_error(Session& session, std::string_view name) {
   }
 }
 
+/// Hive takes any word for a boolean, and reads all but true and false as the default.
+std::string_view lenient_value(Session& session, std::string_view name, std::string_view value) {
+  const Setting* setting = Setting::find(name);
+  if (!setting || setting->type != SettingType::Boolean || name.starts_with("skep.") ||
+      equals_ignore_case(trim(value), "true") || equals_ignore_case(trim(value), "false")) {
+    return value;
+  }
+  session.warn(fmt::format("{} takes true or false, so {:?} gives it its default, {}", name, value,
+                           setting->default_value));
+  return setting->default_value;
+}
+
 void assign(Session& session, std::string_view name, std::string_view value) {
   if (name.empty()) fail("SET needs a name before the '=': SET name=value");
   if (name.starts_with("env:")) fail("{} cannot be set: the environment is read-only", name);
@@ -129,7 +141,7 @@ void assign(Session& session, std::string_view name, std::string_view value) {
       refuse_if_not_implemented(name, value);
       session.variables().inert[std::string(name)] = value;
     } else {
-      set_checked(session.settings(), name, value);
+      set_checked(session.settings(), name, lenient_value(session, name, value));
       session.variables().inert.erase(std::string(name));
     }
     warn_of_typing_error(session, name);
