@@ -112,10 +112,7 @@ std::optional<std::vector<Field>> serde_columns(const catalog::StorageDescriptor
   // Setting a SerDe up checks its columns and properties.
   if (serde == SerDeClass::Columnar) make_columnar_serde(table);
   if (make_row_serde(serde, table)) make_charset_coding(table);
-  if (serde != SerDeClass::OpenCsv) return {};
-  std::vector<Field> columns = storage.columns;
-  for (Field& column : columns) column.type = TypeKind::String;
-  return columns;
+  return {};
 }
 
 std::optional<std::string_view> detect_storage_format(const storage::InputFile& file) {

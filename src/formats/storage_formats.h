@@ -67,9 +67,8 @@ StorageFormat storage_format_of_classes(std::string_view input_format,
 bool is_native(const catalog::StorageDescriptor& storage);
 
 /// The table's columns where its SerDe overrules the declared ones: those of avro.schema.literal or
-/// avro.schema.url, a user's SerDe's, or the declared names as STRING for OpenCSVSerde. Also fails
-/// on columns or properties that the SerDe rejects, so call it for every CREATE and every ALTER of
-/// either.
+/// avro.schema.url, or a user's SerDe's. Also fails on columns or properties that the SerDe
+/// rejects, so call it for every CREATE and every ALTER of either.
 std::optional<std::vector<Field>> serde_columns(const catalog::StorageDescriptor& storage,
                                                 const Properties& table_parameters,
                                                 const Settings& settings);

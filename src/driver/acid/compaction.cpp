@@ -10,6 +10,7 @@
 #include "driver/ddl/partition_spec.h"
 #include "driver/write/row_writer.h"
 #include "formats/acid/directory.h"
+#include "formats/effective_storage.h"
 #include "storage/path.h"
 #include "warehouse/journal.h"
 #include "warehouse/lock_table.h"
@@ -56,7 +57,9 @@ bool skips_lines(const catalog::Table& table) {
 /// A table without partitions, or one partition, as it is now.
 struct Unit {
   Unit(Session& session, catalog::TablePtr owner, const catalog::Partition* partition)
-      : table(std::move(owner)), storage(partition ? partition->storage : table->storage) {
+      : table(std::move(owner)),
+        storage(
+            formats::effective_storage(*table, partition ? partition->storage : table->storage)) {
     if (partition) {
       values = partition->values;
       catalog::require_unarchived(*table, *partition);
@@ -83,7 +86,7 @@ class Compactor {
         unit_(std::move(unit)),
         parameters_(std::move(overrides)),
         replaced_(unit_.state.obsolete) {
-    parameters_.insert(unit_.table->parameters.begin(), unit_.table->parameters.end());
+    parameters_.merge(formats::effective_parameters(*unit_.table, unit_.storage));
     parameters_.erase(formats::acid::kFetchDeletedRows);
     // Such files may have columns that were added after the partition was.
     const catalog::StorageDescriptor& current = unit_.table->storage;
@@ -267,6 +270,34 @@ void initiate(Session& session, const catalog::Table& table,
   }
 }
 
+catalog::TablePtr table_to_compact(Session& session, const sql::TableName& name) {
+  catalog::TablePtr table = table_named(session, name);
+  if (!catalog::is_transactional(*table)) {
+    fail("COMPACT needs a transactional table, but {} is not one; try CONCATENATE",
+         table->qualified_name());
+  }
+  if (skips_lines(*table)) {
+    fail("{} cannot be compacted, since its files have header or footer lines",
+         table->qualified_name());
+  }
+  return table;
+}
+
+void compact_unit(Session& session, const sql::TableName& name, const sql::PartitionSpec& spec,
+                  Depth depth, const Properties& overrides) {
+  const warehouse::Lock lock = write::target_lock(session, warehouse::LockMode::Write, name, spec);
+  warehouse::Transaction transaction(session.warehouse(), {lock});
+  const catalog::TablePtr table = table_to_compact(session, name);
+  catalog::PartitionPtr partition;
+  if (table->is_partitioned() || !spec.empty()) {
+    partition = existing_partition(session, *table, spec);
+    // The lock has the clause's spelling of the values, as other writers' locks do.
+    write::check_covers(lock, *table, write::leading_values(session, *table, spec));
+  }
+  Compactor(session, transaction, Unit(session, table, partition.get()), overrides)
+      .run(depth, "manual");
+}
+
 }  // namespace
 
 void compact(Session& session, const sql::AlterTable& statement) {
@@ -284,26 +315,20 @@ void compact(Session& session, const sql::AlterTable& statement) {
     }
   }
 
-  const warehouse::Lock lock =
-      write::target_lock(session, warehouse::LockMode::Write, statement.name, statement.partition);
-  warehouse::Transaction transaction(session.warehouse(), {lock});
-  const catalog::TablePtr table = table_named(session, statement.name);
-  if (!catalog::is_transactional(*table)) {
-    fail("COMPACT needs a transactional table, but {} is not one; try CONCATENATE",
-         table->qualified_name());
+  const Depth depth = type == "major" ? Depth::Major : Depth::Minor;
+  const catalog::TablePtr table = table_to_compact(session, statement.name);
+  if (!table->is_partitioned() || !statement.partition.empty()) {
+    return compact_unit(session, statement.name, statement.partition, depth, overrides);
   }
-  if (skips_lines(*table)) {
-    fail("{} cannot be compacted, since its files have header or footer lines",
-         table->qualified_name());
+  // Each partition commits on its own, so that writers of the others need not wait.
+  for (const catalog::PartitionValues& values : session.catalog().partition_values(*table, {})) {
+    warehouse::Transaction transaction(session.warehouse(),
+                                       {{warehouse::LockMode::Write, table->database, table->name,
+                                         catalog::partition_name(*table, values)}});
+    std::optional<Unit> unit = find_unit(session, *table, values);
+    if (!unit || (unit->state.deltas.empty() && unit->state.originals.empty())) continue;
+    Compactor(session, transaction, std::move(*unit), overrides).run(depth, "manual");
   }
-  catalog::PartitionPtr partition;
-  if (table->is_partitioned() || !statement.partition.empty()) {
-    partition = existing_partition(session, *table, statement.partition);
-    // The lock has the clause's spelling of the values, as other writers' locks do.
-    write::check_covers(lock, *table, write::leading_values(session, *table, statement.partition));
-  }
-  Compactor(session, transaction, Unit(session, table, partition.get()), std::move(overrides))
-      .run(type == "major" ? Depth::Major : Depth::Minor, "manual");
 }
 
 void compact_if_due(Session& session, const catalog::Table& table,

@@ -105,6 +105,7 @@ void change(Session& session, catalog::Table& table, const alter::SetProperties&
     }
     table.parameters[key] = value;
   }
+  warn_of_retention(session, action.properties);
   follow_properties(session, before, table);
 }
 

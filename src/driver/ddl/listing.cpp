@@ -20,17 +20,21 @@ std::string cell(Session& session, std::string_view text) {
   return is_for_shell(session) ? padded(text) : std::string(text);
 }
 
+std::function<bool(std::string)> like_matcher(Session& session, std::string pattern) {
+  const Value constant = Value::of_bytes(std::move(pattern));
+  const functions::Argument arguments[] = {{TypeKind::String}, {TypeKind::String, constant}};
+  return [constant, like = functions::bind_scalar("like", arguments, session.function_context())](
+             std::string text) {
+    const Value values[] = {Value::of_bytes(std::move(text)), constant};
+    return functions::evaluate(like, values).as_bool();
+  };
+}
+
 std::vector<std::string> names_like(Session& session, std::vector<std::string> names,
                                     const std::optional<std::string>& pattern) {
   if (!pattern) return names;
-  const Value lower_pattern = Value::of_bytes(to_lower(*pattern));
-  const functions::Argument arguments[] = {{TypeKind::String}, {TypeKind::String, lower_pattern}};
-  const functions::BoundScalar like =
-      functions::bind_scalar("like", arguments, session.function_context());
-  std::erase_if(names, [&](const std::string& name) {
-    const Value values[] = {Value::of_bytes(to_lower(name)), lower_pattern};
-    return !functions::evaluate(like, values).as_bool();
-  });
+  const auto matches = like_matcher(session, to_lower(*pattern));
+  std::erase_if(names, [&](const std::string& name) { return !matches(to_lower(name)); });
   return names;
 }
 

@@ -11,6 +11,8 @@
 
 namespace skep::driver::ddl {
 
+std::function<bool(std::string)> like_matcher(Session& session, std::string pattern);
+
 /// The names that match a LIKE pattern, in any case; all of them if there is no pattern.
 std::vector<std::string> names_like(Session& session, std::vector<std::string> names,
                                     const std::optional<std::string>& pattern);

@@ -113,7 +113,9 @@ PartitionCondition::PartitionCondition(Session& session, const catalog::Table& t
 
 bool PartitionCondition::holds(const Term& term, const std::string& text) const {
   const std::string& comparison = term.comparison;
-  if (comparison == "like") return !ddl::names_like(session_, {text}, term.text).empty();
+  if (comparison == "like") {
+    return text != catalog::kDefaultPartition && ddl::like_matcher(session_, term.text)(text);
+  }
   if (text == term.text) return comparison.find('=') != std::string::npos;
   if (term.value.is_null()) return comparison == "<>";
   if (text == catalog::kDefaultPartition) return false;

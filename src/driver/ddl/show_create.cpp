@@ -11,7 +11,11 @@ namespace skep::driver::ddl {
 namespace {
 
 using sql::quote_identifier;
-using sql::quote_string;
+
+/// With `\;` for a semicolon, at which Hive's shells would end the statement.
+std::string quote_string(std::string_view text) {
+  return fmt::to_string(fmt::join(split(sql::quote_string(text), ';'), "\\;"));
+}
 
 template <class Items, class Text>
 std::string joined(const Items& items, std::string_view separator, Text text) {

@@ -9,6 +9,7 @@
 #include "driver/ddl/objects.h"
 #include "driver/ddl/partition_spec.h"
 #include "driver/ddl/statements.h"
+#include "formats/effective_storage.h"
 #include "sql/parser.h"
 #include "types/text.h"
 
@@ -254,7 +255,7 @@ void run(Session& session, const sql::Analyze& statement) {
     fail_at(statement.table.offset, "{} is a view, which has no statistics",
             table->qualified_name());
   }
-  const std::vector<Field> columns = analyzed_columns(*table, statement);
+  const std::vector<Field> columns = analyzed_columns(*formats::as_queried(table), statement);
   std::vector<Findings> parts;
   if (is_full_spec(*table, statement.partition)) {
     parts.push_back({table->is_partitioned()

@@ -5,6 +5,7 @@
 #include "common/error.h"
 #include "driver/ddl/constraints.h"
 #include "driver/ddl/objects.h"
+#include "formats/effective_storage.h"
 #include "formats/storage_formats.h"
 #include "storage/path.h"
 
@@ -58,6 +59,30 @@ void copy_definition(catalog::Table& table, const catalog::Table& model, bool ke
   if (!keep_format) table.storage.serde_parameters = default_parameters;
 }
 
+/// Of the model's properties, LIKE takes those that say how files are laid out, unless the
+/// statement asks for something else.
+void copy_layout_properties(const sql::CreateTable& statement, const catalog::Table& model,
+                            Properties& parameters) {
+  const auto copy = [&](const char* key) {
+    const auto found = model.parameters.find(key);
+    if (found != model.parameters.end() && !statement.storage.properties.contains(key)) {
+      parameters[key] = found->second;
+    }
+  };
+  copy("bucketing_version");
+  fix_case(parameters, kTransactional);
+  const std::optional<sql::FileFormat>& format = statement.storage.file_format;
+  const bool leaves_orc = format && !to_lower(format->name).starts_with("orc") &&
+                          format->input_format != formats::kOrcInputFormat;
+  if (statement.external || statement.temporary || catalog::is_true(parameters, "EXTERNAL") ||
+      parameters.contains(kTransactional) ||
+      (leaves_orc && catalog::is_fully_transactional(model))) {
+    return;
+  }
+  copy(kTransactional);
+  copy(kTransactionalKind);
+}
+
 void infer_from_file(Session& session, const sql::CreateTable::LikeFile& like,
                      catalog::StorageDescriptor& descriptor) {
   const std::string path = storage::qualify(like.path, session.settings());
@@ -101,8 +126,9 @@ void define_columns(Session& session, const sql::CreateTable& statement,
     fail_at(statement.partition_names[0].offset, "A partition column needs a type");
   }
   if (statement.like) {
-    copy_definition(table, *table_named(session, *statement.like),
-                    !statement.storage.file_format && !statement.storage.row_format);
+    const catalog::TablePtr model = table_named(session, *statement.like);
+    copy_definition(table, *model, !statement.storage.file_format && !statement.storage.row_format);
+    copy_layout_properties(statement, *model, table.parameters);
   } else if (statement.like_file) {
     infer_from_file(session, *statement.like_file, table.storage);
   } else {
@@ -227,6 +253,11 @@ void warn_of_skew_directories(Session& session, const sql::Skew& skew) {
   session.warn("STORED AS DIRECTORIES is only recorded: Skep gives skewed values no folders");
 }
 
+void warn_of_retention(Session& session, const Properties& properties) {
+  if (!properties.contains("partition.retention.period")) return;
+  session.warn("partition.retention.period is only recorded: use ALTER TABLE ... DROP PARTITION");
+}
+
 std::vector<Field> fields_of(std::span<const sql::ColumnDefinition> columns) {
   std::vector<Field> fields;
   std::unordered_set<std::string_view> seen;
@@ -318,11 +349,13 @@ catalog::Table define_table(Session& session, const sql::CreateTable& statement,
     apply_formats(table.storage, clauses.row_format, clauses.file_format, settings);
     if (clauses.location) table.storage.location = storage::qualify(*clauses.location, settings);
     settle_columns(table, settings);
+    if (statement.query) table.storage = formats::effective_storage(table, table.storage);
     if (statement.buckets) apply_buckets(table.storage, *statement.buckets);
     if (statement.skew) {
       apply_skew(table.storage, *statement.skew);
       warn_of_skew_directories(session, *statement.skew);
     }
+    warn_of_retention(session, clauses.properties);
     choose_table_type(statement, settings, table);
     settle_transactional(table, settings);
     ddl::add_constraints(session, table, statement.constraints);

@@ -32,6 +32,7 @@ void apply_formats(catalog::StorageDescriptor& storage,
 void apply_buckets(catalog::StorageDescriptor& storage, const sql::Buckets& buckets);
 void apply_skew(catalog::StorageDescriptor& storage, const sql::Skew& skew);
 void warn_of_skew_directories(Session& session, const sql::Skew& skew);
+void warn_of_retention(Session& session, const Properties& properties);
 std::vector<Field> fields_of(std::span<const sql::ColumnDefinition> columns);
 
 /// Takes the columns that the SerDe dictates, and fails on a table that cannot be stored.

@@ -5,6 +5,7 @@
 #include "plan/materialized/views.h"
 #include "plan/trees.h"
 #include "storage/acid_layout.h"
+#include "storage/path.h"
 #include "types/time_zone.h"
 
 namespace skep::driver {
@@ -55,7 +56,9 @@ class Files {
       const catalog::StorageDescriptor& storage = partition ? partition->storage : table.storage;
       const std::string name = partition ? catalog::partition_name(table, partition->values) : "";
       for (const storage::FileInfo& file : snapshot.files(table, partition.get())) {
-        const auto folder = storage::AcidFolder::holding(file.path, storage.location);
+        const auto folder = storage::is_within(file.path, storage.location)
+                                ? storage::AcidFolder::holding(file.path, storage.location)
+                                : std::nullopt;  // The location is a pattern.
         files_.push_back({file.path, folder ? folder->last : 0,
                           folder && folder->kind == storage::AcidFolder::Kind::Delta,
                           hash_of(fmt::format("{} {} {} {} {}", name, storage.serde, file.path,

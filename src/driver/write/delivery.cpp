@@ -6,6 +6,7 @@
 #include "driver/acid/statements.h"
 #include "driver/ddl/objects.h"
 #include "driver/ddl/partition_spec.h"
+#include "formats/effective_storage.h"
 #include "formats/storage_formats.h"
 #include "storage/files.h"
 #include "storage/layout.h"
@@ -100,7 +101,8 @@ StorageDescriptor merged_storage(const catalog::Table& table, const catalog::Par
   written.location = partition.storage.location;
   written.columns = partition.storage.columns;
   if (!keeps_data) return written;
-  if (!same_format(written, partition.storage)) {
+  if (!same_format(formats::effective_storage(table, written),
+                   formats::effective_storage(table, partition.storage))) {
     fail(
         "Partition {} has another format than {} has now; name it in the PARTITION clause, or "
         "overwrite it",
@@ -136,9 +138,10 @@ StorageDescriptor Delivery::storage_for(const catalog::Table& table,
   if (arrival == Arrival::Rewrite) return partition->storage;
   const std::string& location = partition->storage.location;
   StorageDescriptor storage = table.storage;
-  if (!replaces(arrival) && !same_format(storage, partition->storage) &&
+  StorageDescriptor older = formats::effective_storage(table, partition->storage);
+  if (!replaces(arrival) && !same_format(storage, older) &&
       !storage::list_data_files(*session_.warehouse().file_system(location), location).empty()) {
-    storage = partition->storage;
+    storage = std::move(older);
     storage.columns = table.storage.columns;
   }
   // Files are staged in the table's folder, which outlasts any of its partitions.

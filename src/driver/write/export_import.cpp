@@ -33,8 +33,12 @@ class Copier {
             const std::string& to) {
     transaction_.make_folder(to);
     for (const storage::FileInfo& file : files) {
-      const auto output =
-          create(storage::rebase(file.path, file.path == from ? storage::parent(from) : from, to));
+      // The files that a pattern matches lie in several folders, and may share a name.
+      const auto output = create(
+          storage::is_within(file.path, from)
+              ? storage::rebase(file.path, file.path == from ? storage::parent(from) : from, to)
+              : storage::join(to,
+                              fmt::format("part-{}-{}", count_, storage::file_name(file.path))));
       storage::append(*open_(file), *output, [&] { transaction_.warehouse().check_cancelled(); });
       output->close();
     }

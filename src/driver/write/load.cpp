@@ -7,6 +7,7 @@
 #include "driver/write/row_writer.h"
 #include "driver/write/statements.h"
 #include "formats/acid/row_id.h"
+#include "formats/effective_storage.h"
 #include "formats/format.h"
 #include "formats/orc/orc_format.h"
 #include "formats/storage_formats.h"
@@ -190,7 +191,7 @@ void run(Session& session, const sql::Load& statement) {
       session, statement.overwrite ? warehouse::LockMode::Write : warehouse::LockMode::Append,
       statement.table, statement.partition);
   warehouse::Transaction transaction(session.warehouse(), {lock});
-  const catalog::TablePtr table = table_named(session, statement.table);
+  const catalog::TablePtr table = formats::as_queried(table_named(session, statement.table));
   locate_errors(statement.table.offset, [&] {
     check_writable(*table, "LOAD DATA");
     if (table->storage.skew.stored_as_directories) {

@@ -6,6 +6,7 @@
 #include "driver/ddl/partition_spec.h"
 #include "driver/write/row_writer.h"
 #include "driver/write/statements.h"
+#include "formats/effective_storage.h"
 #include "formats/storage_formats.h"
 #include "plan/trees.h"
 #include "storage/layout.h"
@@ -41,8 +42,10 @@ void rewrite(Session& session, warehouse::Transaction& transaction, const Unit& 
   Delivery delivery(session, transaction);
   {
     RowWriter writer(delivery);
-    const Properties& parameters = unit.table->parameters;
-    const plan::PlanPtr rows = writer.read_files(unit.storage, parameters, files_of(session, unit));
+    const catalog::StorageDescriptor storage =
+        formats::effective_storage(*unit.table, unit.storage);
+    const Properties parameters = formats::effective_parameters(*unit.table, storage);
+    const plan::PlanPtr rows = writer.read_files(storage, parameters, files_of(session, unit));
     plan::Exprs values;
     std::vector<plan::Column> output = rows->output;
     for (plan::Column& column : output) {
@@ -53,7 +56,7 @@ void rewrite(Session& session, warehouse::Transaction& transaction, const Unit& 
     }
     writer.seal({});
     delivery.add(unit.table, unit.values, Arrival::Rewrite, unit.storage,
-                 writer.write(plan::make_project(rows, values, output), unit.storage, parameters));
+                 writer.write(plan::make_project(rows, values, output), storage, parameters));
   }
   delivery.commit();
 }

@@ -4,6 +4,7 @@
 #include "driver/repair_hint.h"
 #include "formats/acid/event_writer.h"
 #include "formats/acid/row_id.h"
+#include "formats/effective_storage.h"
 #include "plan/trees.h"
 
 namespace skep::driver::write {
@@ -102,7 +103,9 @@ void RowWriter::write(const plan::Write& write, Arrival arrival) {
   if (catalog::is_transactional(*table)) {
     delta = delivery_.write_ids().next_delta(*table, write.static_values, overwrites);
   }
-  auto staged = stage(write.plan, {storage, table->parameters, write.dynamic_keys}, delta);
+  auto staged =
+      stage(write.plan,
+            {storage, formats::effective_parameters(*table, storage), write.dynamic_keys}, delta);
   if (write.dynamic_keys.empty()) {
     delivery_.add(table, write.static_values, arrival, storage, {});
     if (delta && overwrites) delivery_.add_folder(*table, write.static_values, *delta);
