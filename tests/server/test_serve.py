@@ -213,9 +213,12 @@ class Limits(ServeTest):
 
     def test_idle_sessions(self):
         self.serve(hive_server2_idle_session_timeout="3s")
-        self.connect()
-        self.eventually(lambda: "closed an idle session" in self.server.log())
+        client = self.connect()
         self.metric_becomes("skep_sessions", 0)
+        self.assertIn("closed an idle session", self.server.log())
+        time.sleep(0.5)  # The connection outlasts the session, so that its client can be told.
+        with self.refused("Invalid SessionHandle.*idle"):
+            client.execute("SELECT 1")
 
     def test_queries_queue(self):
         self.serve(skep_server_max_running=1)
@@ -380,7 +383,10 @@ class Statements(ServeTest):
         self.metric_becomes("skep_operations", 0)
 
     def test_time_limits(self):
-        operation = self.client.execute(ENDLESS, wait=False, timeout=3)
+        operation = self.client.execute(ENDLESS, wait=False, timeout=1)
+        self.assertEqual(self.client.wait(operation), thrift.TIMED_OUT)
+        at_once = {"hive.query.timeout.seconds": "1ms"}  # Before the call has returned.
+        operation = self.client.execute(ENDLESS, wait=False, settings=at_once)
         self.assertEqual(self.client.wait(operation), thrift.TIMED_OUT)
         self.client.execute("SET hive.query.timeout.seconds=100ms")
         with self.refused("timed out.*hive.query.timeout.seconds"):

@@ -198,7 +198,8 @@ void start(const Call& call, const hs2::SessionHandle& handle, hs2::OperationTyp
   const auto session = call.handles.find(call.peer, handle);
   const auto operation = session->submit(request);
   const Status status = operation->wait(kSubmitWait);
-  const bool settled = !async || status.ready || status.ended();
+  // JDBC knows a time-out or a cancellation only by the operation's state.
+  const bool settled = !async || status.ready || status.state == State::Failed;
   try {
     if (settled) wait_until_ready(call, *operation);
   } catch (...) {

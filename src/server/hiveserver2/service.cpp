@@ -35,13 +35,20 @@ std::string_view without_slashes(std::string_view path) {
   return path;
 }
 
+/// A connection outlasts its idle session, whose client is then told why the session ended.
+std::chrono::milliseconds connection_timeout(const Settings& settings) {
+  using namespace std::chrono_literals;
+  const std::chrono::milliseconds session(settings.milliseconds(kIdleSessionTimeout));
+  return session > 0ms ? std::min(session, std::chrono::milliseconds::max() - 1min) + 1min : 0ms;
+}
+
 class HiveServer2 final : public Service {
  public:
   explicit HiveServer2(Core& core)
       : core_(core),
         handles_(core),
         limits_(core.message_limits()),
-        idle_(core.settings().milliseconds(kIdleSessionTimeout)),
+        idle_(connection_timeout(core.settings())),
         http_path_(without_slashes(core.settings().text(kHttpPath))) {
     const auto handler = std::bind_front(&HiveServer2::serve, this);
     binary_.emplace(core.listener_options(core.options().port), handler);
