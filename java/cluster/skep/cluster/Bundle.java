@@ -95,7 +95,10 @@ final class Bundle {
           new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(partial)))) {
         zip.setLevel(Deflater.BEST_SPEED);
         for (Map.Entry<String, Path> file : files.entrySet()) {
-          zip.putNextEntry(new ZipEntry(file.getKey()));
+          // The same bytes each time: this may replace a twin that Spark is fetching and comparing.
+          ZipEntry entry = new ZipEntry(file.getKey());
+          entry.setTime(Files.getLastModifiedTime(file.getValue()).toMillis());
+          zip.putNextEntry(entry);
           Files.copy(file.getValue(), zip);
         }
       }
