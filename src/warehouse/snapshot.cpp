@@ -151,6 +151,15 @@ std::vector<storage::FileInfo> Snapshot::files(const catalog::Table& table,
   const auto file_system = state_->warehouse.file_system(location);
   auto files = counts ? storage::read_acid_state(*file_system, location, counts).files()
                       : storage::list_data_files(*file_system, location);
+  // As in Hadoop, a location may be a pattern.
+  if (files.empty() && table.type == catalog::TableType::External &&
+      location.find_first_of("*?[{") != std::string::npos) {
+    for (const storage::FileInfo& match : storage::glob(*file_system, location)) {
+      if (storage::is_hidden(storage::file_name(match.path))) continue;
+      std::ranges::move(storage::list_data_files(*file_system, match.path),
+                        std::back_inserter(files));
+    }
+  }
   lock.lock();
   return state_->listings.try_emplace(key, std::move(files)).first->second;
 }
