@@ -1,5 +1,7 @@
 #include "formats/effective_storage.h"
 
+#include "catalog/catalog.h"
+#include "catalog/own_properties.h"
 #include "formats/storage_formats.h"
 
 namespace skep::formats {
@@ -14,8 +16,10 @@ catalog::TablePtr as_queried(catalog::TablePtr table) {
 catalog::StorageDescriptor effective_storage(const catalog::Table& table,
                                              catalog::StorageDescriptor storage) {
   Properties& own = storage.serde_parameters;
-  for (const char* key : {"skip.header.line.count", "skip.footer.line.count"}) own.erase(key);
-  own.insert(table.storage.serde_parameters.begin(), table.storage.serde_parameters.end());
+  if (!catalog::is_true(own, catalog::kOwnSerDeProperties)) {
+    for (const char* key : {"skip.header.line.count", "skip.footer.line.count"}) own.erase(key);
+    own.insert(table.storage.serde_parameters.begin(), table.storage.serde_parameters.end());
+  }
   if (storage.serde == kOpenCsvSerDe) {
     for (Field& column : storage.columns) column.type = TypeKind::String;
   }
@@ -27,6 +31,7 @@ Properties effective_parameters(const catalog::Table& table,
   Properties parameters = table.parameters;
   // An Avro table's schema is that of all its partitions.
   if (effective.serde == kAvroSerDe) return parameters;
+  if (catalog::is_true(effective.serde_parameters, catalog::kOwnSerDeProperties)) return parameters;
   const Properties& shared = table.storage.serde_parameters;
   for (const auto& [key, value] : effective.serde_parameters) {
     const auto found = shared.find(key);

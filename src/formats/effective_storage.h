@@ -11,7 +11,7 @@ catalog::TablePtr as_queried(catalog::TablePtr table);
 
 /// `storage`, which is the table's or a partition's, with the columns that its SerDe gives. As in
 /// Hive, a partition takes the table's SerDe properties where it has none of its own, and its
-/// counts of header and footer lines in any case.
+/// counts of header and footer lines in any case; but see kOwnSerDeProperties.
 catalog::StorageDescriptor effective_storage(const catalog::Table& table,
                                              catalog::StorageDescriptor storage);
 

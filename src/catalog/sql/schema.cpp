@@ -1,5 +1,6 @@
 #include "catalog/sql/schema.h"
 
+#include "catalog/own_properties.h"
 #include "catalog/sql/partition_store.h"
 #include "common/error.h"
 
@@ -96,6 +97,24 @@ int64_t stored_version(SqlSession& sql) {
   return version;
 }
 
+/// Version 1 read a partition with its own SerDe properties alone, and its files are still so.
+void mark_own_properties(SqlSession& sql) {
+  std::vector<std::pair<int64_t, std::string>> marked;
+  sql.execute(
+      "SELECT d.id, d.document, t.document FROM skep_descriptors d"
+      " JOIN skep_tables t ON t.id = d.table_id",
+      {}, [&](const SqlConnection::Row& row) {
+        auto storage = decode<StorageDescriptor>(row.bytes(1));
+        if (storage.serde_parameters == decode<Table>(row.bytes(2)).storage.serde_parameters)
+          return;
+        storage.serde_parameters[kOwnSerDeProperties] = "true";
+        marked.emplace_back(row.integer(0), encode(storage));
+      });
+  for (const auto& [id, document] : marked) {
+    sql.execute("UPDATE skep_descriptors SET document = ? WHERE id = ?", {document, id});
+  }
+}
+
 void migrate(SqlSession& sql, int64_t version, const std::function<void()>& populate) {
   if (version == 0 && has_table(sql, "dbs") && has_table(sql, "tbls")) {
     fail(
@@ -113,6 +132,7 @@ void migrate(SqlSession& sql, int64_t version, const std::function<void()>& popu
 
   if (version > 0) {
     PartitionStore(sql).index_all();
+    mark_own_properties(sql);
     return sql.execute("UPDATE skep_metastore SET schema_version = ?", {kSchemaVersion});
   }
   if (sql.dialect().is_server) sql.execute("INSERT INTO skep_writers VALUES (0), (1)");

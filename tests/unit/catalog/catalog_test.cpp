@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "catalog/encoding.h"
+#include "catalog/own_properties.h"
 #include "catalog/partition_names.h"
 #include "catalog/sql/jdbc_url.h"
 #include "catalog/sql_catalog.h"
@@ -232,16 +233,18 @@ TEST_F(Stored, ManySessionsLoseNoUpdate) {
   EXPECT_EQ(catalog->table(database, "t")->owner.size(), server_url() ? kSessions : kSessions / 10);
 }
 
+void restore_version_1(const std::string& path) {
+  const auto sql = open_sqlite(path);
+  std::ifstream dump(SKEP_TEST_FOLDER "/schema_1.sql");
+  for (std::string line; std::getline(dump, line);) {
+    if (!line.starts_with("--")) sql->execute(line, {}, {});
+  }
+}
+
 TEST(Schema, Version1OpensWholeInManyProcessesAtOnce) {
   const storage::TemporaryFolder folder;
   const std::string path = folder.path() + "/db";
-  {
-    const auto sql = open_sqlite(path);
-    std::ifstream dump(SKEP_TEST_FOLDER "/schema_1.sql");
-    for (std::string line; std::getline(dump, line);) {
-      if (!line.starts_with("--")) sql->execute(line, {}, {});
-    }
-  }
+  restore_version_1(path);
   in_threads(8, [&](int) {
     const auto catalog = open_sqlite_catalog(path, {.name = "default"});
     EXPECT_EQ(catalog->database_names(), (Names{"default", "shop"}));
@@ -253,12 +256,35 @@ TEST(Schema, Version1OpensWholeInManyProcessesAtOnce) {
     ASSERT_EQ(by_region.size(), 1U);
     EXPECT_EQ(by_region[0]->parameters.at("numRows"), "1");
     EXPECT_EQ(by_region[0]->storage.columns.at(1).type.name(), "array<string>");
+    EXPECT_EQ(by_region[0]->storage.serde_parameters, sales->storage.serde_parameters);
     const std::vector<NumberRange> february{{key_number("2024-02-01").value_or(0)}};
     const auto by_day = catalog->partition_values(*sales, {{.key = 0, .numbers = february}});
     ASSERT_EQ(by_day, (std::vector<PartitionValues>{{"2024-02-01", "north"}}));
     EXPECT_EQ(catalog->column_statistics(*sales, by_day[0]).at(0).max, "2");
     EXPECT_TRUE(catalog->all_grants().empty());
   });
+}
+
+TEST(Schema, PartitionsOfVersion1KeepTheirOwnSerDeProperties) {
+  const storage::TemporaryFolder folder;
+  const std::string path = folder.path() + "/db";
+  restore_version_1(path);
+  {
+    const auto sql = open_sqlite(path);
+    Table table;
+    sql->execute("SELECT document FROM skep_tables WHERE id = 1", {},
+                 [&](const auto& row) { table = decode<Table>(row.bytes(0)); });
+    table.storage.serde_parameters["escape.delim"] = "!";
+    const std::string document = encode(table);
+    const SqlConnection::Argument arguments[] = {document};
+    sql->execute("UPDATE skep_tables SET document = ? WHERE id = 1", arguments, {});
+  }
+  const auto catalog = open_sqlite_catalog(path, {});
+  const auto partitions = catalog->partitions(*catalog->table("shop", "sales"), {});
+  ASSERT_EQ(partitions.size(), 2U);
+  for (const PartitionPtr& partition : partitions) {
+    EXPECT_TRUE(is_true(partition->storage.serde_parameters, kOwnSerDeProperties));
+  }
 }
 
 TEST(Schema, ANewerOneIsRefused) {
