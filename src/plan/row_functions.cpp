@@ -87,7 +87,7 @@ RowBody body_of(std::string_view name, const Type& type, const TimeZone& zone) {
   }
   if (name != kScriptJson) internal_error("The planner has no function {}", name);
   return [=](Row row) {
-    return Value::of_bytes(row[0].is_null() ? "null" : value_to_text(row[0], type, zone));
+    return row[0].is_null() ? Value() : Value::of_bytes(value_to_text(row[0], type, zone));
   };
 }
 

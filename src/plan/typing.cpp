@@ -146,6 +146,9 @@ AggregateCall ExprBuilder::aggregate(std::string_view name, Exprs arguments) {
 Type ExprBuilder::comparison_type(const Type& a, const Type& b) {
   const std::optional<Type> common = common_type_for_comparison(a, b);
   if (common) return *common;
+  if ((a.is(TypeKind::Date) && b.is_numeric()) || (a.is_numeric() && b.is(TypeKind::Date))) {
+    return TypeKind::String;
+  }
   const Type& other = a.is(TypeKind::Boolean) ? b : a;
   if ((a.is(TypeKind::Boolean) || b.is(TypeKind::Boolean)) &&
       (other.is_numeric() || other.is_text())) {
@@ -211,7 +214,7 @@ ExprPtr ExprBuilder::in(const ExprPtr& value, const Exprs& items) {
       continue;
     }
     // Text that is not a number equals no number in a column, where NULL would be unknown.
-    if (constant_of(constant)->is_null() && !constant_of(item)->is_null() && items.size() > 1 &&
+    if (constant_of(constant)->is_null() && !constant_of(item)->is_null() &&
         value->as<ColumnRef>() && value->type.is_numeric()) {
       continue;
     }

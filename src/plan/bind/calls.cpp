@@ -8,6 +8,7 @@
 #include "plan/bind/expression_binder.h"
 #include "plan/bind/grouping.h"
 #include "plan/bind/windows.h"
+#include "types/coercion.h"
 
 namespace skep::plan {
 namespace {
@@ -34,6 +35,26 @@ ExprPtr null_if(const ExprPtr& value, const ExprPtr& other, ExprBuilder& build) 
   return build.with_value(value, [&](const ExprPtr& first) {
     return build.choose({build.compare(Operator::Equal, first, other), make_constant(a), first});
   });
+}
+
+/// Whether it is more than a literal or a name, with any signs and casts.
+bool is_computed(const sql::Expr& syntax) {
+  const bool sign = syntax.kind == sql::ExprKind::Call && syntax.args.size() == 1 &&
+                    (syntax.text == "negative" || syntax.text == "positive");
+  if (sign || syntax.kind == sql::ExprKind::Cast) return is_computed(syntax.args[0]);
+  return !syntax.args.empty();
+}
+
+/// Beside a decimal, `60` has two digits, but `60 * 60` has all ten of an INT.
+void widen_computed_integers(const sql::Expr& call, Exprs& values, ExprBuilder& build) {
+  const bool arithmetic = call.text.size() == 1 && call.text.find_first_of("+-*/%") == 0;
+  if (!arithmetic || values.size() != 2 || call.args.size() != 2) return;
+  for (size_t i = 0; i < 2; ++i) {
+    if (values[i]->type.is_integer() && constant_of(values[i]) &&
+        values[1 - i]->type.is(TypeKind::Decimal) && is_computed(call.args[i])) {
+      values[i] = build.cast(values[i], decimal_type_for(values[i]->type));
+    }
+  }
 }
 
 /// `f(arguments) WITHIN GROUP (ORDER BY keys)`, in the form that the function takes.
@@ -194,7 +215,9 @@ ExprPtr ExprBinder::call(const sql::Expr& syntax) {
     if (ExprPtr result = operator_call(name, syntax)) return result;
   }
   if (!function) unknown_function(name, environment_.analysis);
-  return build_.call(name_to_bind(syntax, environment_), arguments(syntax));
+  Exprs values = arguments(syntax);
+  widen_computed_integers(syntax, values, build_);
+  return build_.call(name_to_bind(syntax, environment_), std::move(values));
 }
 
 ExprPtr ExprBinder::operator_call(std::string_view name, const sql::Expr& syntax) {
@@ -208,7 +231,11 @@ ExprPtr ExprBinder::operator_call(std::string_view name, const sql::Expr& syntax
   };
   if (const std::optional<Operator> comparison = comparison_named(name)) {
     take(2, 2);
-    build_.check_comparison(values[0]->type, values[1]->type);
+    // Hive's check of type safety passes over the keys of a join.
+    const bool join_keys =
+        clause_.name == "ON" && std::ranges::none_of(values, constant_of) &&
+        (*comparison == Operator::Equal || *comparison == Operator::NullSafeEqual);
+    if (!join_keys) build_.check_comparison(values[0]->type, values[1]->type);
     return build_.compare(*comparison, values[0], values[1]);
   }
   if (name == "and" || name == "or") {

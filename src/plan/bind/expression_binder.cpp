@@ -44,6 +44,11 @@ void within_definition(std::string_view what, size_t offset, const std::function
 ExprPtr ExprBinder::bind(const sql::Expr& syntax) {
   return locate_errors(syntax.offset, [&] {
     const Analysis::Step step(environment_.analysis, Analysis::Step::ForExpression);
+    if (clause_.aliases && clause_.grouping && clause_.grouping->is_written_as_key(syntax)) {
+      ExprBinder of_columns = *this;
+      of_columns.clause_.aliases = nullptr;
+      return of_columns.dispatch(syntax);
+    }
     return dispatch(syntax);
   });
 }
@@ -129,6 +134,8 @@ ExprPtr ExprBinder::literal(const sql::Expr& syntax) const {
       text += " 00:00:00";
     } else if (text.find_first_not_of("0123456789:.", time) != std::string::npos) {
       fail("'{}' is not a valid timestamp; only TIMESTAMPLOCALTZ takes a time zone", text);
+    } else if (text.rfind(':') == time) {
+      fail("'{}' is not a valid timestamp; its time needs hours, minutes and seconds", text);
     }
   }
   Value value = value_from_text(text, type, zone);
@@ -147,7 +154,8 @@ ExprPtr ExprBinder::find_column(const sql::Expr& syntax) {
   const Named* found = clause_.scope->find(table, syntax.text, [&](const Named& column) {
     return clause_.grouping && clause_.grouping->hides(column.value);
   });
-  if (!found && !qualified && clause_.aliases) {
+  const bool usable = found && (!clause_.grouping || clause_.grouping->keeps(found->value));
+  if (!usable && !qualified && clause_.aliases) {
     if (const Named* alias = clause_.aliases->find("", syntax.text)) return alias->value;
   }
   if (!found) found = clause_.scope->find(table, syntax.text);
@@ -226,6 +234,9 @@ ExprPtr ExprBinder::case_of(const sql::Expr& syntax) {
   Exprs arms = bind_all(std::span(syntax.args).subspan(1));
   return build_.with_value(subject, [&](const ExprPtr& value) {
     for (size_t i = 0; i + 1 < arms.size(); i += 2) {
+      if (value->type.is_text() && arms[i]->type.is_numeric() && constant_of(arms[i])) {
+        arms[i] = build_.cast(arms[i], TypeKind::String);
+      }
       arms[i] = build_.compare(Operator::Equal, value, arms[i]);
     }
     return build_.choose(std::move(arms));

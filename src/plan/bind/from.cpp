@@ -300,6 +300,7 @@ class FromBinder {
         terms.push_back(build_.compare(Operator::Equal, a->value, b->value));
         if (join.kind == sql::JoinKind::Full) {
           merged.add({"", name.text, build_.coalesce({a->value, b->value})});
+          merged.add({a->table, a->name, a->value, Named::Visibility::Qualified});
         } else {
           merged.add(join.kind == sql::JoinKind::Right ? *b : *a);
         }
@@ -309,7 +310,7 @@ class FromBinder {
     for (const Scope* side : {&left, &right}) {
       for (const Named& column : side->columns()) {
         Named copy = column;
-        if (sides.contains(&column)) copy.visibility = Named::Visibility::Qualified;
+        if (sides.contains(&column)) copy.visibility = Named::Visibility::Merged;
         merged.add(std::move(copy));
       }
     }

@@ -11,6 +11,23 @@ namespace {
 constexpr size_t kMaxKeysInSets = 64;  // The bits of GROUPING__ID.
 constexpr size_t kMaxCubeKeys = 15;
 
+bool is_name(const sql::Expr& syntax) {
+  return syntax.kind == sql::ExprKind::Column ||
+         (syntax.kind == sql::ExprKind::Field && syntax.args[0].kind == sql::ExprKind::Column);
+}
+
+/// `c` and `t.c` count as the same.
+bool is_same_syntax(const sql::Expr& a, const sql::Expr& b) {
+  if (a.text != b.text) return false;
+  if (a.kind != b.kind) return is_name(a) && is_name(b);
+  return a.negated == b.negated && a.type == b.type &&
+         std::ranges::equal(a.args, b.args, is_same_syntax);
+}
+
+bool is_concat(const ExprPtr& node) {
+  return node->as<Call>() && node->as<Call>()->function->name == "concat";
+}
+
 }  // namespace
 
 Grouping::Grouping(Analysis& analysis, PlanPtr input)
@@ -79,6 +96,16 @@ void Grouping::set_keys(const sql::GroupBy& group_by,
   id_column_ = analysis_.new_column("grouping__id", TypeKind::BigInt);
 }
 
+void Grouping::note_key_syntax(const sql::Expr& syntax) {
+  if (!syntax.args.empty() && !is_name(syntax)) computed_key_syntax_.push_back(&syntax);
+}
+
+bool Grouping::is_written_as_key(const sql::Expr& syntax) const {
+  return !syntax.args.empty() &&
+         std::ranges::any_of(computed_key_syntax_,
+                             [&](const sql::Expr* key) { return is_same_syntax(*key, syntax); });
+}
+
 ExprPtr Grouping::add(AggregateCall call) {
   const functions::BoundAggregate& function = *call.function;
   const auto [entry, added] = call_positions_.emplace(
@@ -125,6 +152,27 @@ bool Grouping::hides(const ExprPtr& column) const {
   return is_active() && !refers_only_to(column, key_references_);
 }
 
+bool Grouping::keeps(const ExprPtr& column) const {
+  return !is_active() || key_positions_.contains(column);
+}
+
+ExprPtr Grouping::lift_chain(const ExprPtr& chain) const {
+  const Exprs& terms = chain->arguments;
+  const bool junction = chain->is(Operator::And) || chain->is(Operator::Or);
+  if (terms.size() < 3 || !(junction || is_concat(chain)) || !sets_.empty()) return nullptr;
+  for (size_t i = 0; i < keys_.size(); ++i) {
+    const ExprPtr& key = keys_[i];
+    if (junction ? !key->is(*chain->as<Operator>()) : !is_concat(key)) continue;
+    const auto [unmatched, rest] = std::ranges::mismatch(key->arguments, terms, ExprEqual{});
+    if (unmatched != key->arguments.end()) continue;
+    Exprs lifted{make_reference(key_columns_[i])};
+    for (const ExprPtr& term : std::span(rest, terms.end())) lifted.push_back(lift(term));
+    return junction ? make_predicate(*chain->as<Operator>(), std::move(lifted))
+                    : analysis_.build.cast(analysis_.build.call("concat", lifted), chain->type);
+  }
+  return nullptr;
+}
+
 ExprPtr Grouping::lift(const ExprPtr& expression) const {
   if (!is_active()) return expression;
   return replace(expression, [&](const ExprPtr& node) -> ExprPtr {
@@ -133,7 +181,8 @@ ExprPtr Grouping::lift(const ExprPtr& expression) const {
     const auto key = key_positions_.find(node);
     if (key != key_positions_.end()) return make_reference(key_columns_[key->second]);
     const auto* column = node->as<ColumnRef>();
-    if (!column || !input_columns_.contains(column->id)) return nullptr;
+    if (!column) return lift_chain(node);
+    if (!input_columns_.contains(column->id)) return nullptr;
     const auto use = std::ranges::find(uses_, node, &Use::value);
     if (use == uses_.end()) fail("Expression not in GROUP BY key");
     fail_at(use->offset,

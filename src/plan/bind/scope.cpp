@@ -22,9 +22,9 @@ const Named* Scope::find(const std::string& table, const std::string& name,
   const Named* found = nullptr;
   for (auto [at, end] = by_name_.equal_range(name); at != end; ++at) {
     const Named& column = columns_[at->second];
-    if (table.empty() ? column.visibility == Named::Visibility::Qualified : column.table != table) {
-      continue;
-    }
+    const bool needs_table = column.visibility == Named::Visibility::Qualified ||
+                             column.visibility == Named::Visibility::Merged;
+    if (table.empty() ? needs_table : column.table != table) continue;
     if (skip && skip(column)) continue;
     if (found && !ExprEqual{}(found->value, column.value)) {
       if (found->table == column.table || found->table.empty() || column.table.empty()) {
@@ -42,10 +42,9 @@ std::vector<const Named*> Scope::star(const std::string& table) const {
   if (!table.empty() && !has_table(table)) unknown_table(table);
   std::vector<const Named*> all;
   for (const Named& column : columns_) {
-    if (table.empty() ? column.visibility == Named::Visibility::Normal
-                      : column.visibility != Named::Visibility::Virtual && column.table == table) {
-      all.push_back(&column);
-    }
+    const bool shown = column.visibility == Named::Visibility::Normal ||
+                       (column.visibility == Named::Visibility::Qualified && !table.empty());
+    if (shown && (table.empty() || column.table == table)) all.push_back(&column);
   }
   return all;
 }

@@ -16,7 +16,8 @@ struct Named {
   enum class Visibility {
     Normal,
     Virtual,    // Left out of stars.
-    Qualified,  // One side of a USING column: reached only through its table.
+    Qualified,  // Reached only through its table: `t.c` or `t.*`.
+    Merged,     // One side of a USING column: reached only as `t.c`.
   };
 
   std::string table;  // Its alias; may be empty.

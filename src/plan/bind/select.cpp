@@ -28,10 +28,20 @@ PlanPtr make_distinct(PlanPtr input, Analysis& analysis) {
   return make_plan({std::move(distinct), {std::move(input)}, std::move(output)});
 }
 
+/// `CAST(x AS type)`, `type(x)` or `+x`.
+bool is_conversion(const sql::Expr& syntax) {
+  static constexpr std::string_view kFunctions[] = {"positive", "boolean", "tinyint", "smallint",
+                                                    "int",      "bigint",  "float",   "double",
+                                                    "string",   "binary",  "date",    "timestamp"};
+  return syntax.args.size() == 1 &&
+         (syntax.kind == ExprKind::Cast ||
+          (syntax.kind == ExprKind::Call && std::ranges::count(kFunctions, syntax.text) > 0));
+}
+
 class SelectBinder {
  public:
   SelectBinder(const sql::Query& query, const sql::Select& select, const Environment& environment,
-               Relation source)
+               Relation source, bool reads_table)
       : query_(query),
         select_(select),
         environment_(environment),
@@ -39,7 +49,8 @@ class SelectBinder {
         analysis_(environment.analysis),
         scope_(std::move(source.scope)),
         grouping_(analysis_, std::move(source.plan)),
-        windows_(analysis_, select.windows, aliases_) {
+        windows_(analysis_, select.windows, aliases_),
+        reads_table_(reads_table) {
     uncorrelated_.sees_outer = false;
   }
 
@@ -57,15 +68,11 @@ class SelectBinder {
       grouping_.set_keys(*select_.group_by, [&](const sql::Expr& key) { return bind_key(key); });
     }
     bind_items(generates, targets);
-    if (select_.having) {
-      grouping_.require();
-      having_ = ExprBinder(environment_, {"HAVING", &scope_, &aliases_, &grouping_, nullptr, true})
-                    .condition(*select_.having);
+    if (reads_table_ && !select_.distinct && !grouping_.is_active() && windows_.empty()) {
+      name_casts();
     }
-    if (select_.qualify) {
-      qualify_ = late_binder("QUALIFY").condition(*select_.qualify);
-      if (windows_.empty()) fail_at(select_.qualify->offset, "QUALIFY needs a window function");
-    }
+    if (select_.having) bind_having(*select_.having);
+    if (select_.qualify) qualify_ = late_binder("QUALIFY").condition(*select_.qualify);
     return generates || select_.transform ? finish_with_new_rows() : finish();
   }
 
@@ -75,6 +82,7 @@ class SelectBinder {
     size_t offset = 0;
     Named named;
     bool aliased = false;
+    std::string numbered_name;  // `_c0`, for a cast that has taken its column's name.
   };
 
   ExprBinder late_binder(std::string_view clause) {
@@ -133,20 +141,57 @@ class SelectBinder {
     std::unordered_set<std::string> taken;
     for (const Item& item : items_) taken.insert(item.named.name);
     const std::string prefix = to_lower(analysis_.settings().text(kAliasPrefix));
+    size_t written = 0;
     for (size_t i = 0; i < items_.size(); ++i) {
       std::string& name = items_[i].named.name;
       if (!name.empty()) continue;
-      name = fmt::format("{}{}", prefix, i);
-      for (size_t n = 1; taken.contains(name); ++n) name = fmt::format("{}{}_{}", prefix, i, n);
+      while (&select_.items[written].expr != items_[i].syntax) ++written;
+      // A star counts once, but a view is stored with its stars written out.
+      const std::string plain = fmt::format("{}{}", prefix, environment_.edits ? i : written);
+      name = plain;
+      for (size_t n = 1; taken.contains(name); ++n) name = fmt::format("{}_{}", plain, n);
+    }
+  }
+
+  /// In a plain query of one table, a cast of a column has the column's name, if that is free.
+  void name_casts() {
+    std::unordered_set<std::string> taken;
+    for (const Item& item : items_) taken.insert(item.named.name);
+    for (Item& item : items_) {
+      if (!item.syntax || item.aliased || !is_conversion(*item.syntax)) continue;
+      const sql::Expr& operand = item.syntax->args[0];
+      const bool qualified =
+          operand.kind == ExprKind::Field && operand.args[0].kind == ExprKind::Column;
+      if ((qualified || operand.kind == ExprKind::Column) &&
+          scope_.find(qualified ? operand.args[0].text : "", operand.text) &&
+          taken.insert(operand.text).second) {
+        item.numbered_name = std::exchange(item.named.name, operand.text);
+      }
+    }
+  }
+
+  void bind_having(const sql::Expr& condition) {
+    if (select_.distinct && !grouping_.is_active() && windows_.empty() && !select_.transform) {
+      for (const Item& item : items_) {
+        grouping_.add_key(item.named.value);
+        if (item.syntax) grouping_.note_key_syntax(*item.syntax);
+      }
+    }
+    grouping_.require();
+    having_ = ExprBinder(environment_, {"HAVING", &scope_, &aliases_, &grouping_, nullptr, true})
+                  .condition(condition);
+    if (windows_.is_used_by(having_)) {
+      fail_at(condition.offset, "HAVING cannot use the result of a window function; use QUALIFY");
     }
   }
 
   ExprPtr bind_key(const sql::Expr& key) {
     ExprBinder binder(uncorrelated_, {"GROUP BY", &scope_});
     const auto position = position_alias(key, items_.size(), "GROUP BY", analysis_.settings());
-    if (!position) return binder.bind(key);
-    const Item& item = items_[*position];
-    return item.syntax ? binder.bind(*item.syntax) : item.named.value;
+    const sql::Expr* syntax = position ? items_[*position].syntax : &key;
+    if (!syntax) return items_[*position].named.value;
+    grouping_.note_key_syntax(*syntax);
+    return binder.bind(*syntax);
   }
 
   void bind_items(bool generates, Targets targets) {
@@ -264,6 +309,11 @@ class SelectBinder {
       const Named& item = items_[i].named;
       result.scope.add({item.table, item.name, make_reference(plan->output[i])});
     }
+    for (size_t i = 0; i < items_.size(); ++i) {
+      if (items_[i].numbered_name.empty()) continue;
+      result.scope.add({"", items_[i].numbered_name, make_reference(plan->output[i]),
+                        Named::Visibility::Virtual});
+    }
     return result;
   }
 
@@ -277,6 +327,7 @@ class SelectBinder {
   Scope aliases_;
   Windows windows_;
   std::vector<Item> items_;
+  bool reads_table_;  // FROM is one stored table.
   ExprPtr having_;
   ExprPtr qualify_;
 };
@@ -287,12 +338,13 @@ Relation bind_select(const sql::Query& query, const sql::Select& select,
                      const Environment& environment, Targets targets) {
   Relation source =
       select.from ? bind_from(*select.from, environment) : Relation{make_single_row()};
+  const bool reads_table = source.plan->as<Scan>() != nullptr;
   source.plan = apply_hints(source, select.hints);
   if (select.where) {
     ExprBinder binder(environment, {.name = "WHERE", .scope = &source.scope, .subqueries = true});
     source.plan = make_filter(source.plan, binder.condition(*select.where));
   }
-  return std::make_unique<SelectBinder>(query, select, environment, std::move(source))
+  return std::make_unique<SelectBinder>(query, select, environment, std::move(source), reads_table)
       ->bind(targets);
 }
 

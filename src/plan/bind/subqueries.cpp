@@ -30,6 +30,15 @@ bool aggregates_all_rows(const Plan& plan) {
   return plan.as<Aggregate>() && plan.as<Aggregate>()->keys.empty();
 }
 
+/// Text as a DOUBLE, for IN: if it is not a number it is unequal to numbers, and not unknown.
+ExprPtr number_or_nan(const ExprPtr& text, ExprBuilder& build) {
+  return build.with_value(text, [&](const ExprPtr& value) {
+    const ExprPtr nan = build.cast(make_string("NaN"), TypeKind::Double);
+    return build.choose({make_predicate(Operator::IsNotNull, {value}),
+                         build.coalesce({build.cast(value, TypeKind::Double), nan})});
+  });
+}
+
 /// The engine runs the input of such a node by itself, once.
 bool runs_apart(const Plan& plan) {
   const auto* generate = plan.as<Generate>();
@@ -118,7 +127,8 @@ ExprPtr ExprBinder::quantified(const sql::Expr& syntax) {
           plan, make_predicate(Operator::Or, {make_predicate(Operator::IsNull, {item}),
                                               make_predicate(Operator::IsNotNull, {number})}));
     }
-    value = build_.cast_compared(value, type);
+    value = in && value->type.is_text() && type.is_numeric() ? number_or_nan(value, build_)
+                                                             : build_.cast_compared(value, type);
     items.push_back(build_.cast_compared(item, type));
     names.push_back(column.name);
   }

@@ -56,7 +56,10 @@ PlanPtr bind_transform(const sql::Transform& transform, const PlanPtr& input, An
   };
   const PlanPtr sent = map_columns(input, analysis, [&](ExprPtr value) {
     if (value->type.is(TypeKind::Void)) return analysis.build.cast(value, TypeKind::String);
-    // With no ROW FORMAT, a script gets nested values as JSON.
+    // With no ROW FORMAT, a script gets nested values as JSON, and BINARY as it is.
+    if (value->type.is(TypeKind::Binary) && !transform.input_format) {
+      return analysis.build.cast(value, TypeKind::String);
+    }
     if (value->type.is_nested() && !transform.input_format) value = apply(kScriptJson, value);
     return escapes && value->type.is_text() ? apply(kScriptEscape, value) : value;
   });

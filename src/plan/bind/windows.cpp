@@ -244,10 +244,7 @@ ExprPtr Windows::add(const sql::Expr& syntax, const ExprBinder& binder) {
   }
   Stage& stage = stages_[nested ? 0 : 1];
   const ExprPtr key = identity(call, syntax.text);
-  const auto is_window_result = [&](const ExprPtr& node) {
-    return node->as<ColumnRef>() && results_.contains(node->as<ColumnRef>()->id);
-  };
-  if (any_node(key, is_window_result)) fail("A window cannot use the result of a window function");
+  if (is_used_by(key)) fail("A window cannot use the result of a window function");
   const auto [entry, added] = stage.positions.emplace(key, stage.calls.size());
   if (added) {
     stage.calls.push_back(call);
@@ -256,6 +253,12 @@ ExprPtr Windows::add(const sql::Expr& syntax, const ExprBinder& binder) {
   }
   return without_frames_past_nulls(call, make_reference(stage.columns[entry->second]),
                                    analysis_.build);
+}
+
+bool Windows::is_used_by(const ExprPtr& expression) const {
+  return any_node(expression, [&](const ExprPtr& node) {
+    return node->as<ColumnRef>() && results_.contains(node->as<ColumnRef>()->id);
+  });
 }
 
 PlanPtr Windows::plan(PlanPtr input, const Grouping& grouping) const {

@@ -15,6 +15,7 @@ class Windows {
   /// Binds a call in the clause of `binder`, and gives the column that will hold its result.
   ExprPtr add(const sql::Expr& syntax, const ExprBinder& binder);
   bool empty() const { return stages_[1].calls.empty(); }
+  bool is_used_by(const ExprPtr& expression) const;
 
   /// Computes the calls over `input`, which is the output of `grouping`.
   PlanPtr plan(PlanPtr input, const Grouping& grouping) const;
