@@ -3,8 +3,8 @@
 
 #include "common/error.h"
 #include "formats/columnar/leaves.h"
-#include "formats/io/padded_bytes.h"
 #include "formats/columnar/short_varints.h"
+#include "formats/io/padded_bytes.h"
 #include "formats/orc/column_reader.h"
 #include "formats/orc/footer.h"
 #include "types/text.h"

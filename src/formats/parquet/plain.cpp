@@ -4,8 +4,8 @@
 
 #include "common/error.h"
 #include "formats/columnar/leaves.h"
-#include "formats/io/padded_bytes.h"
 #include "formats/io/binary.h"
+#include "formats/io/padded_bytes.h"
 #include "types/text.h"
 
 namespace skep::formats::parquet_io {
