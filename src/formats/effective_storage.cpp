@@ -40,4 +40,13 @@ Properties effective_parameters(const catalog::Table& table,
   return parameters;
 }
 
+Properties without_bookkeeping(Properties parameters) {
+  for (const char* name :
+       {"COLUMN_STATS_ACCURATE", "numFiles", "numFilesErasureCoded", "numRows", "rawDataSize",
+        "totalSize", "transient_lastDdlTime", "last_modified_by", "last_modified_time"}) {
+    parameters.erase(name);
+  }
+  return parameters;
+}
+
 }  // namespace skep::formats

@@ -20,4 +20,7 @@ catalog::StorageDescriptor effective_storage(const catalog::Table& table,
 Properties effective_parameters(const catalog::Table& table,
                                 const catalog::StorageDescriptor& effective);
 
+/// Leaves out the properties that Skep and Hive change by themselves, and no reader looks at.
+Properties without_bookkeeping(Properties parameters);
+
 }  // namespace skep::formats

@@ -8,6 +8,7 @@
 #include "driver/ddl/partition_spec.h"
 #include "driver/ddl/statements.h"
 #include "driver/ddl/table_definition.h"
+#include "driver/materialized/view_state.h"
 #include "formats/storage_formats.h"
 #include "storage/layout.h"
 #include "types/text.h"
@@ -267,6 +268,20 @@ void run_edit(const Alteration& alteration, const Action& action) {
 }
 
 template <class Action>
+constexpr bool kKeepsRows =
+    kIsOneOf<Action, alter::Rename, alter::SetProperties, alter::UnsetProperties, alter::SetOwner,
+             alter::SetRewrite, alter::UpdateStatistics>;
+
+/// A materialized view whose partitions or storage are changed answers no query until its REBUILD.
+catalog::TablePtr make_stale(warehouse::Transaction& transaction, const catalog::TablePtr& view) {
+  if (!view->parameters.contains(kViewState)) return view;
+  auto stale = std::make_shared<catalog::Table>(*view);
+  stale->parameters.erase(kViewState);
+  warehouse::alter_table(transaction, *view, *stale);
+  return stale;
+}
+
+template <class Action>
 void run_action(const Alteration& alteration, const Action& action) {
   if constexpr (requires(catalog::Table table) { change(alteration.session, table, action); }) {
     catalog::Table table = *alteration.table;
@@ -293,15 +308,19 @@ void run(Session& session, const sql::AlterTable& statement) {
     locks.push_back(write_lock(session, exchange->source));
   }
   warehouse::Transaction transaction(session.warehouse(), std::move(locks));
-  const Alteration alteration{session, transaction, table_named(session, statement.name),
-                              statement.partition};
+  Alteration alteration{session, transaction, table_named(session, statement.name),
+                        statement.partition};
   // Hive has no other way to set a materialized view's properties and statistics.
   if (statement.kind != sql::ObjectKind::Table ||
       alteration.table->type != catalog::TableType::MaterializedView) {
     check_kind(*alteration.table, statement.kind, "ALTER", statement.name.offset);
   }
   locate_errors(statement.action_offset, [&] {
-    std::visit([&](const auto& node) { run_action(alteration, node); }, action);
+    const auto run_one = [&]<class Action>(const Action& node) {
+      if (!kKeepsRows<Action>) alteration.table = make_stale(transaction, alteration.table);
+      run_action(alteration, node);
+    };
+    std::visit(run_one, action);
   });
   transaction.commit();
 }

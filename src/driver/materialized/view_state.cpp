@@ -2,6 +2,7 @@
 
 #include "catalog/catalog.h"
 #include "driver/access/guard.h"
+#include "formats/effective_storage.h"
 #include "plan/materialized/views.h"
 #include "plan/trees.h"
 #include "storage/acid_layout.h"
@@ -11,9 +12,11 @@
 namespace skep::driver {
 namespace {
 
-/// Settings that functions read, and that a plan does not show.
-constexpr std::string_view kFunctionSettings[] = {"hive.datetime.", "hive.local.time.zone",
-                                                  "hive.masking."};
+/// Settings that functions and readers look at, and that a plan does not show.
+constexpr std::string_view kHiddenSettings[] = {
+    "hive.avro.",       "hive.compat",          "hive.datetime.",  "hive.int.timestamp.",
+    "hive.lazysimple.", "hive.local.time.zone", "hive.masking.",   "hive.parquet.",
+    "orc.force.",       "orc.proleptic.",       "parquet.column.", "textinputformat."};
 
 size_t hash_of(const std::string& text) { return std::hash<std::string>()(text); }
 
@@ -38,31 +41,43 @@ std::string meaning_of(const plan::Plan& definition, const Settings& settings) {
                                     TimeZone::of_session(settings).id());
   for (const auto& [name, value] : settings.values()) {
     const auto starts = [&](std::string_view prefix) { return name.starts_with(prefix); };
-    if (std::ranges::any_of(kFunctionSettings, starts))
-      meaning += fmt::format(" {}={}", name, value);
+    if (std::ranges::any_of(kHiddenSettings, starts)) meaning += fmt::format(" {}={}", name, value);
   }
   return fmt::format("{:x}", hash_of(meaning));
+}
+
+std::string describe(std::span<const Field> columns) {
+  std::string text;
+  for (const Field& column : columns) text += fmt::format("{} {},", column.name, column.type);
+  return text;
+}
+
+/// What decides how a file is read.
+std::string describe(const catalog::StorageDescriptor& storage) {
+  return fmt::format("{} {} {} {}", describe(storage.columns), storage.input_format, storage.serde,
+                     storage.serde_parameters);
 }
 
 /// One table's files, each with the last write that it holds.
 class Files {
  public:
-  Files(Session& session, warehouse::Snapshot& snapshot, const catalog::Table& table) {
-    for (const Field& column : table.storage.columns) schema_ += column.name + column.type.name();
-    schema_ += fmt::format("{} {}", table.storage.serde, table.storage.serde_parameters);
+  Files(Session& session, warehouse::Snapshot& snapshot, const catalog::Table& table)
+      : schema_(fmt::format("{} {} {}", describe(table.storage), describe(table.partition_keys),
+                            formats::without_bookkeeping(table.parameters))) {
     const auto partitions = table.is_partitioned() ? session.catalog().partitions(table)
                                                    : std::vector<catalog::PartitionPtr>(1);
     for (const catalog::PartitionPtr& partition : partitions) {
       const catalog::StorageDescriptor& storage = partition ? partition->storage : table.storage;
       const std::string name = partition ? catalog::partition_name(table, partition->values) : "";
+      const std::string reading = describe(storage);
       for (const storage::FileInfo& file : snapshot.files(table, partition.get())) {
         const auto folder = storage::is_within(file.path, storage.location)
                                 ? storage::AcidFolder::holding(file.path, storage.location)
                                 : std::nullopt;  // The location is a pattern.
         files_.push_back({file.path, folder ? folder->last : 0,
                           folder && folder->kind == storage::AcidFolder::Kind::Delta,
-                          hash_of(fmt::format("{} {} {} {} {}", name, storage.serde, file.path,
-                                              file.size, file.modified))});
+                          hash_of(fmt::format("{} {} {} {} {}", name, reading, file.path, file.size,
+                                              file.modified))});
         last_write_ = std::max(last_write_, files_.back().write);
       }
     }

@@ -5,6 +5,7 @@
 #include "catalog/catalog.h"
 #include "common/error.h"
 #include "engine/cache/packed_column.h"
+#include "formats/effective_storage.h"
 #include "formats/kept_blocks.h"
 #include "formats/storage_formats.h"
 
@@ -38,11 +39,6 @@ constexpr size_t kPrefetchedRows = 64;
 constexpr size_t kEntryOverhead = 256;
 /// Filling takes about as long as this many scans that skip the rows that they do not need.
 constexpr int kSharingScans = 4;
-
-/// Table properties that change with every write, and that no reader looks at.
-constexpr std::string_view kBookkeeping[] = {
-    "COLUMN_STATS_ACCURATE", "numFiles",  "numRows",
-    "rawDataSize",           "totalSize", "transient_lastDdlTime"};
 
 struct CachedColumn {
   Int128 first_statement = 0;  // The time of the one that first read it to its end.
@@ -251,8 +247,8 @@ std::string fingerprint(const catalog::Table& table, const catalog::StorageDescr
        {&storage.serde_parameters, &table.storage.serde_parameters, &table.parameters}) {
     if (properties->contains("avro.schema.url")) return {};
     all += '/';
-    for (const auto& [name, value] : *properties) {
-      if (std::ranges::count(kBookkeeping, name) == 0) all += fmt::format("{:?}{:?}", name, value);
+    for (const auto& [name, value] : formats::without_bookkeeping(*properties)) {
+      all += fmt::format("{:?}{:?}", name, value);
     }
   }
   for (const auto& [name, value] : settings.values()) {
@@ -285,8 +281,8 @@ ScanCache::ScanCache(const plan::Scan& scan, const TableFiles& files, const RunC
   const uint64_t share = files.bytes() / declared * scan.columns.size();
   if (policy != "none" && share <= capacity / 2) capacity_ = capacity;
   siblings_ = Store::instance().siblings(fmt::format("{} {} {}", fmt::ptr(&context.progress),
-                                                    files.bytes(), scan.table->qualified_name()),
-                                        std::min(capacity / 2, kMostKeptBlocks));
+                                                     files.bytes(), scan.table->qualified_name()),
+                                         std::min(capacity / 2, kMostKeptBlocks));
   ++siblings_->count;
 }
 

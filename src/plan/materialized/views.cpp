@@ -4,6 +4,7 @@
 
 #include "catalog/catalog.h"
 #include "common/error.h"
+#include "formats/class_names.h"
 #include "plan/materialized/block.h"
 #include "plan/materialized/match.h"
 #include "plan/rewrite/rewrite.h"
@@ -26,6 +27,37 @@ PlanPtr definition_of(const catalog::Table& view, Analysis& analysis) {
   Environment environment(analysis);
   environment.database = &view.database;
   return bind_query(*sql::parse_query(view.view_expanded_text), environment).plan;
+}
+
+/// Whether its files give back the values that were written. Text splits a string at a line end,
+/// Avro cuts a timestamp to milliseconds, and Parquet moves one that its time zone skips.
+bool has_exact_files(const catalog::Table& view) {
+  using formats::SerDeClass;
+  const std::optional<SerDeClass> serde = formats::find_serde_class(view.storage.serde);
+  if (!serde || serde == SerDeClass::Orc) return serde.has_value();
+  return std::ranges::all_of(view.storage.columns, [&](const Field& column) {
+    const Type& type = column.type;
+    if (type.is_numeric() || type.is(TypeKind::Boolean) || type.is(TypeKind::Date)) return true;
+    return type.storage() == Storage::Bytes &&
+           (serde == SerDeClass::Parquet || serde == SerDeClass::Avro);
+  });
+}
+
+/// A text key's default partition holds both NULL and '', and reads as neither.
+bool has_exact_keys(const catalog::Table& view, catalog::Catalog& catalog) {
+  const auto is_text = [](const Field& key) { return key.type.storage() == Storage::Bytes; };
+  if (std::ranges::none_of(view.partition_keys, is_text)) return true;
+  for (const catalog::PartitionValues& values : catalog.partition_values(view, {})) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (is_text(view.partition_keys[i]) && values[i] == catalog::kDefaultPartition) return false;
+    }
+  }
+  return true;
+}
+
+/// Whether reading the view gives the very rows that its query gave.
+bool is_exact(const catalog::Table& view, const AnalyzerContext& context) {
+  return has_exact_files(view) && has_exact_keys(view, context.catalog());
 }
 
 /// In the columns of `definition`; null if those are no longer the view's.
@@ -110,7 +142,10 @@ class Rewriter {
     const PlanPtr stored = stored_rows(candidate.view, *candidate.definition, analysis_);
     PlanPtr found =
         stored ? compute_from_view(node, candidate.definition, stored, false, analysis_) : nullptr;
-    if (found && !candidate.fresh) candidate.fresh = context_.can_answer_from(*candidate.view);
+    if (found && !candidate.fresh) {
+      candidate.fresh =
+          is_exact(*candidate.view, context_) && context_.can_answer_from(*candidate.view);
+    }
     return candidate.fresh == true ? found : nullptr;
   }
 
@@ -165,6 +200,7 @@ std::optional<Increment> increment_of(const catalog::TablePtr& view, const std::
   if (!added || !stored) return {};
   const PlanPtr news = with_node_replaced(definition, scan, added);
   if (!core->as<Aggregate>()) return Increment{optimize(news, context), false};
+  if (!is_exact(*view, context)) return {};
 
   // The view's query, answered from its old rows and the new ones together.
   Plan both{SetOperation{}, {stored, news}};
