@@ -110,26 +110,6 @@ plan::PlanPtr split(const plan::Plan& full, const Spooler& spool) {
   return plan::make_plan({plan::SetOperation{}, std::move(parts), full.output});
 }
 
-/// `outer` are the columns of the enclosing queries, without which nothing can be spooled.
-plan::PlanPtr split_all(const plan::PlanPtr& original, const plan::ColumnSet& outer,
-                        const Spooler& spool) {
-  if (original->inputs.empty()) return original;
-  plan::Plan plan = *original;
-  for (plan::PlanPtr& input : plan.inputs) input = split_all(input, outer, spool);
-  for_each_expression(plan, [&](ExprPtr& value) {
-    value = replace_subqueries(value, [&](const plan::Subquery& subquery) {
-      plan::ColumnSet visible = outer;
-      for (const plan::PlanPtr& input : plan.inputs) visible.merge(output_ids(*input));
-      return split_all(subquery.plan, visible, spool);
-    });
-  });
-  const auto* join = plan.as<plan::Join>();
-  // Both parts must find the same matches.
-  const bool splits = join && join->kind == Kind::Full && hashable_condition(plan).has_residue &&
-                      is_pure(join->condition) && !is_correlated(original, outer);
-  return splits ? split(plan, spool) : make_plan(std::move(plan));
-}
-
 }  // namespace
 
 JoinCondition hashable_condition(const plan::Plan& join) {
@@ -179,8 +159,20 @@ Exprs take_random_terms(Exprs& terms, const plan::Plan& input) {
   return taken;
 }
 
-plan::PlanPtr split_full_joins(const plan::PlanPtr& plan, const Spooler& spool) {
-  return split_all(plan, {}, spool);
+plan::PlanPtr split_full_joins(const plan::PlanPtr& original, const Spooler& spool) {
+  if (original->inputs.empty()) return original;
+  plan::Plan plan = *original;
+  for (plan::PlanPtr& input : plan.inputs) input = split_full_joins(input, spool);
+  for_each_expression(plan, [&](ExprPtr& value) {
+    value = replace_subqueries(value, [&](const plan::Subquery& subquery) {
+      return split_full_joins(subquery.plan, spool);
+    });
+  });
+  const auto* join = plan.as<plan::Join>();
+  // Both parts must find the same matches, and correlated rows cannot be spooled.
+  const bool splits = join && join->kind == Kind::Full && hashable_condition(plan).has_residue &&
+                      is_pure(join->condition) && !is_correlated(original);
+  return splits ? split(plan, spool) : make_plan(std::move(plan));
 }
 
 }  // namespace skep::engine

@@ -25,7 +25,7 @@ plan::Exprs take_random_terms(plan::Exprs& terms, const plan::Plan& input);
 
 /// DuckDB would try every pair of rows for a FULL JOIN with a residue. This computes its inputs
 /// once, and unites their LEFT JOIN with the right rows that have no match.
-plan::PlanPtr split_full_joins(const plan::PlanPtr& plan,
+plan::PlanPtr split_full_joins(const plan::PlanPtr& original,
                                const std::function<plan::PlanPtr(const plan::PlanPtr&)>& spool);
 
 }  // namespace skep::engine

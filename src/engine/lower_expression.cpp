@@ -271,6 +271,17 @@ Lowering::Expression Lowering::row_in(const plan::Subquery& node, const plan::Ex
 }
 
 Lowering::Expression Lowering::subquery(const plan::Subquery& node, const plan::Expr& expr) {
+  // DuckDB has no correlated IN of several columns. The callers ask only whether it is true.
+  if (node.kind == plan::SubqueryKind::Any && expr.arguments.size() > 1 &&
+      is_correlated(node.plan)) {
+    plan::Exprs equal;
+    for (size_t i = 0; i < expr.arguments.size(); ++i) {
+      equal.push_back(plan::make_predicate(
+          Operator::Equal, {expr.arguments[i], make_reference(node.plan->output[i])}));
+    }
+    const plan::ExprPtr matches = plan::make_predicate(Operator::And, std::move(equal));
+    return subquery({plan::SubqueryKind::Exists, make_filter(node.plan, matches)}, expr);
+  }
   auto lowered = duck::make_uniq<duck::SubqueryExpression>();
   lowered->subquery = statement(*node.plan);
   if (node.kind == plan::SubqueryKind::Any) {

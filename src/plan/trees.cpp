@@ -368,11 +368,21 @@ void for_each_node(const Plan& plan, const std::function<void(const Plan&)>& bod
   for (const PlanPtr& input : plan.inputs) for_each_node(*input, body);
 }
 
-bool is_correlated(const PlanPtr& plan, const ColumnSet& outer_columns) {
-  return any_node(*plan, [&](const ExprPtr& node) {
-    const auto* column = node->as<ColumnRef>();
-    return column && outer_columns.contains(column->id);
+ColumnSet free_columns(const ExprPtr& expression) {
+  ColumnSet columns;
+  add_references(expression, columns);
+  replace_subqueries(expression, [&](const Subquery& subquery) {
+    for_each_node(*subquery.plan, [&](const Plan& node) {
+      for (const Column& column : node.output) columns.erase(column.id);
+    });
+    return subquery.plan;
   });
+  return columns;
+}
+
+ColumnSet free_columns(const PlanPtr& plan) {
+  return free_columns(
+      std::make_shared<Expr>(Expr{TypeKind::Boolean, Subquery{SubqueryKind::Exists, plan}}));
 }
 
 }  // namespace skep::plan

@@ -91,7 +91,9 @@ void for_each_expression(Plan& plan, const std::function<void(ExprPtr&)>& body);
 /// Calls `body` on each node of the plan and of its subqueries.
 void for_each_node(const Plan& plan, const std::function<void(const Plan&)>& body);
 
-/// Whether a column of the plan, or of a subquery in it, comes from an enclosing query.
-bool is_correlated(const PlanPtr& plan, const ColumnSet& outer_columns);
+/// The columns from outside that it and its subqueries use.
+ColumnSet free_columns(const ExprPtr& expression);
+ColumnSet free_columns(const PlanPtr& plan);
+inline bool is_correlated(const PlanPtr& plan) { return !free_columns(plan).empty(); }
 
 }  // namespace skep::plan

@@ -63,6 +63,7 @@ SELECT id FROM f WHERE m > (SELECT avg(m) * 1.9 FROM f g WHERE g.k = f.k)
 SELECT id FROM f WHERE k IN (SELECT k FROM dim WHERE g = 2) AND id > (SELECT avg(id) FROM f)
 SELECT k, k IN (SELECT k FROM f WHERE id < 50), k NOT IN (SELECT id FROM f WHERE id < 9) FROM f
 SELECT count(*) FROM f WHERE k NOT IN (SELECT k FROM f WHERE id < 0)
+SELECT k, (k, g) IN (SELECT k, id % 4 FROM f WHERE id < dim.k * 20) FROM dim
 WITH n AS (SELECT k, sum(m) s FROM f GROUP BY k) SELECT k FROM n WHERE s = (SELECT max(s) FROM n)
 SELECT k FROM f UNION SELECT k + 100 FROM dim UNION ALL SELECT 7 UNION ALL SELECT count(*) FROM f
 SELECT k, hot FROM f INTERSECT ALL SELECT hot, k FROM f
@@ -130,6 +131,34 @@ class StagesTest(SkepTest):
 
     def test_order(self):
         self.compare(ORDERED, list)
+
+    def test_lists_keep_the_order_of_a_sorted_subquery(self):
+        queries = [
+            f"SELECT collect_list(id) = sort_array(collect_list(id)){more}"
+            f" FROM (SELECT id, k FROM f {order}) s GROUP BY k % 2 {sets}"
+            for order, more, sets in [
+                ("ORDER BY id", "", ""),
+                ("ORDER BY id", "", "WITH ROLLUP"),
+                ("ORDER BY id", " AND count(DISTINCT id % 5) = 5", ""),
+                ("DISTRIBUTE BY k % 2 SORT BY id", " AND count(DISTINCT id % 5) = 5", ""),
+            ]
+        ]
+        for query, rows in zip(queries, self.results(MODES[2], queries), strict=False):
+            self.assertEqual(set(rows) - {""}, {"true"}, query)
+
+    def test_a_random_value_is_drawn_once_for_a_row(self):
+        # Each row of dim has one match, wherever its key falls.
+        key = "(dim.k + floor(rand() * 6000)) % 6000 = f.id"
+        counts = "SELECT count(dim.k), count(DISTINCT dim.k) FROM"
+        sums = "SELECT GROUPING__ID AS id, sum(floor(rand() * 1e9)) AS s FROM f GROUP BY hot"
+        script = (
+            f"{counts} dim JOIN f ON {key}; {counts} dim, f WHERE {key};"
+            f"{counts} f LEFT JOIN dim ON {key}; {counts} dim x JOIN dim USING (k) JOIN f"
+            f" ON {key.replace('dim.k', 'dim.g + x.g')};"
+            f"SELECT sum(if(id = 0, s, -s)) FROM ({sums} WITH ROLLUP) r"
+        )
+        for mode in MODES[1:]:
+            self.assertEqual(self.rows(mode + script), ["60\t60"] * 4 + ["0"])
 
     def stages(self, query, settings=FORCED):
         return "\n".join(self.rows(f"{settings} EXPLAIN {query}"))

@@ -1,5 +1,6 @@
 #include "cluster/planner/aggregate_phases.h"
 #include "cluster/planner/planner.h"
+#include "engine/distribution.h"
 
 namespace skep::cluster {
 
@@ -12,6 +13,16 @@ Fragment Planner::aggregate(const Plan& plan, const Wanted& wanted) {
   for (const ColumnId key : node.keys) keys.push_back({key});
   const bool in_place = node.grouping_sets.empty() && layout_of(fragment, keys);
   if (in_place) rely_on_keying(fragment);
+  const bool in_order =
+      is_order_sensitive(node) && (fragment.ordered || engine::has_order(*fragment.plan));
+  // The first phase of these regroups or repeats the rows, and would lose their order.
+  const bool mixes =
+      !node.grouping_sets.empty() || std::ranges::any_of(node.calls, &AggregateCall::distinct);
+  if (in_order && mixes && !in_place) {
+    narrow(fragment, needed_below(plan, {}));
+    fragment.ordered = true;
+    fragment = gather(std::move(fragment), "the aggregate takes sorted rows");
+  }
   if (in_place || fragment.is_single()) {
     extend(fragment, plan);
     return fragment;
@@ -22,7 +33,7 @@ Fragment Planner::aggregate(const Plan& plan, const Wanted& wanted) {
   const auto next_stage = [&](PlanPtr phase, const Columns& by, double rows) {
     fragment.plan = std::move(phase);
     fragment.keying.reset();
-    fragment.ordered = false;
+    fragment.ordered = in_order;  // The states are then merged in the order of their tasks.
     fragment.rows = rows;
     fragment = by.empty() ? gather(std::move(fragment), "the aggregate has no GROUP BY")
                           : read(shuffle(std::move(fragment), by));

@@ -62,37 +62,22 @@ ColumnSet needed_below(const Plan& plan, ColumnSet wanted) {
   return wanted;
 }
 
-ColumnSet free_columns(const ExprPtr& expression) {
-  ColumnSet columns;
-  add_references(expression, columns);
-  replace_subqueries(expression, [&](const Subquery& subquery) {
-    for_each_node(*subquery.plan, [&](const Plan& node) {
-      for (const Column& column : node.output) columns.erase(column.id);
-    });
-    return subquery.plan;
-  });
-  return columns;
-}
-
-bool is_correlated(const PlanPtr& plan) {
-  const Expr holder{TypeKind::Boolean, Subquery{SubqueryKind::Exists, plan}};
-  return !free_columns(std::make_shared<Expr>(holder)).empty();
-}
-
 bool is_deterministic(const ExprPtr& expression) {
   return !any_node(expression, [](const ExprPtr& node) {
     return node->as<Call>() && !node->as<Call>()->function->deterministic;
   });
 }
 
+bool is_order_sensitive(const Aggregate& aggregate) {
+  return std::ranges::any_of(aggregate.calls,
+                             [](auto& call) { return call.function->order_sensitive; });
+}
+
 bool may_differ_between_runs(const Plan& plan) {
   return has_node(plan, [](const Plan& part) {
     if (part.inputs.empty()) return false;
     bool differs = part.as<Limit>() || part.as<Window>() || part.as<Transform>();
-    if (const auto* aggregate = part.as<Aggregate>()) {
-      differs = std::ranges::any_of(aggregate->calls,
-                                    [](auto& call) { return call.function->order_sensitive; });
-    }
+    if (const auto* aggregate = part.as<Aggregate>()) differs = is_order_sensitive(*aggregate);
     Plan node{part.node};
     for_each_expression(node, [&](const ExprPtr& value) { differs |= !is_deterministic(value); });
     return differs;

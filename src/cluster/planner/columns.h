@@ -33,11 +33,9 @@ plan::PlanPtr with_inputs(const plan::Plan& plan, std::vector<plan::PlanPtr> inp
 /// What a node needs of its inputs to give the `wanted` columns. It may name others too.
 plan::ColumnSet needed_below(const plan::Plan& plan, plan::ColumnSet wanted);
 
-/// Whether it uses a column of an enclosing query.
-bool is_correlated(const plan::PlanPtr& plan);
-/// The columns from outside that an expression and its subqueries use.
-plan::ColumnSet free_columns(const plan::ExprPtr& expression);
 bool is_deterministic(const plan::ExprPtr& expression);
+/// Whether a call, such as collect_list, depends on the order of its rows.
+bool is_order_sensitive(const plan::Aggregate& aggregate);
 /// Whether it uses chance, or the order in which rows happen to come.
 bool may_differ_between_runs(const plan::Plan& plan);
 /// In subqueries too.

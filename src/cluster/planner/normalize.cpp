@@ -76,6 +76,9 @@ class Normalizer {
       Exprs own = conjuncts_of(filter->condition);
       if (!std::ranges::all_of(own, is_deterministic)) {
         // What it drops must not depend on the terms from above, which may be guarded by it.
+        if (is_inner_join(*plan->inputs[0])) {
+          return apply(order_inner_joins(*plan->inputs[0], std::move(own)), terms);
+        }
         const Exprs random = take_if(own, std::not_fn(is_deterministic));
         return apply(apply(push(plan->inputs[0], std::move(own)), random), terms);
       }
@@ -85,10 +88,12 @@ class Normalizer {
     if (is_inner_join(*plan)) return order_inner_joins(*plan, std::move(terms));
     if (plan->inputs.empty()) return apply(plan, terms);
 
-    Plan copy = *plan;
     if (plan->as<Join>()) {
-      push_into_join(copy, terms);
-    } else if (plan->as<SetOperation>()) {
+      const PlanPtr joined = push_into_join(*plan, terms);
+      return apply(exactly(compute_subqueries_first(*joined), plan->output), terms);
+    }
+    Plan copy = *plan;
+    if (plan->as<SetOperation>()) {
       const Exprs pure = take_if(terms, is_pure);
       for (PlanPtr& input : copy.inputs) input = push(input, by_position(pure, *plan, *input));
     } else {
@@ -136,23 +141,58 @@ class Normalizer {
   }
 
   /// Of a join that is not inner. WHERE goes to a side that it keeps, and ON to one it does not.
-  void push_into_join(Plan& plan, Exprs& terms) {
-    auto& join = std::get<Join>(plan.node);
+  PlanPtr push_into_join(const Plan& plan, Exprs& terms) {
+    const Join& join = *plan.as<Join>();
+    std::vector<PlanPtr> inputs = plan.inputs;
     Exprs on = conjuncts_of(join.condition);
     const size_t kept = join.kind == Join::Kind::Right ? 1 : 0;
     for (size_t side = 0; side < 2; ++side) {
-      PlanPtr& input = plan.inputs[side];
+      PlanPtr& input = inputs[side];
       input = push(input, join.kind == Join::Kind::Full
                               ? Exprs()
                               : take_pure_over(side == kept ? terms : on, *input));
+      draw_keys(input, on);
     }
-    join.condition = all_of(std::move(on));
+    return make_join(join.kind, inputs[0], inputs[1], all_of(std::move(on)));
   }
 
+  /// Adds a column to `input` for a value of its rows.
+  ExprPtr compute(PlanPtr& input, const ExprPtr& value, std::string name) {
+    const Column column = new_columns_.make(std::move(name), value->type);
+    input = make_extension(input, {value}, {&column, 1});
+    return make_reference(column);
+  }
+
+  /// Makes columns of one side's random keys. Each task that gets a row would else draw its own.
+  void draw_keys(PlanPtr& side, Exprs& terms) {
+    const ColumnSet own = output_ids(*side);
+    const auto is_own = [&](ColumnId id) { return own.contains(id); };
+    for (ExprPtr& term : terms) {
+      if ((!term->is(Operator::Equal) && !term->is(Operator::NullSafeEqual)) ||
+          is_deterministic(term) || has_subquery(term)) {
+        continue;
+      }
+      Exprs values = term->arguments;
+      for (size_t i = 0; i < 2; ++i) {
+        const ColumnSet used = free_columns(values[i]);
+        const ColumnSet opposite = free_columns(values[1 - i]);
+        if (!is_deterministic(values[i]) && !used.empty() && std::ranges::all_of(used, is_own) &&
+            !opposite.empty() && std::ranges::none_of(opposite, is_own)) {
+          values[i] = compute(side, values[i], "key");
+        }
+      }
+      term = make_predicate(*term->as<Operator>(), std::move(values));
+    }
+  }
+
+  /// A join with a random condition keeps its two sides.
   static void flatten(const Plan& join, std::vector<PlanPtr>& inputs, Exprs& terms) {
+    const auto can_reorder = [](const Plan& plan) {
+      const ExprPtr condition = is_inner_join(plan) ? plan.as<Join>()->condition : nullptr;
+      return is_inner_join(plan) && (!condition || is_deterministic(condition));
+    };
     for (const PlanPtr& input : join.inputs) {
-      const ExprPtr condition = is_inner_join(*input) ? input->as<Join>()->condition : nullptr;
-      if (is_inner_join(*input) && (!condition || is_deterministic(condition))) {
+      if (can_reorder(join) && can_reorder(*input)) {
         flatten(*input, inputs, terms);
       } else {
         inputs.push_back(input);
@@ -185,7 +225,9 @@ class Normalizer {
         for (const ExprPtr& implied : conditions_on({term}, columns)) own.push_back(implied);
       }
       input = push(input, std::move(own));
+      draw_keys(input, last);
     }
+    std::ranges::copy(take_if(last, is_pure), std::back_inserter(terms));
     const Exprs with_subqueries = take_if(terms, has_subquery);
     last.insert(last.begin(), with_subqueries.begin(), with_subqueries.end());
     return exactly(apply(order_joins(inputs, terms, estimates_), last), plan.output);
@@ -237,11 +279,14 @@ class Normalizer {
       if (is_large_in(node)) return replace(in_as_exists(*node), hoist);
       auto subquery = std::make_shared<Expr>(*node);
       for (ExprPtr& argument : subquery->arguments) argument = replace(argument, hoist);
-      const Column column = new_columns_.make("subquery", node->type);
-      input = make_extension(input, {subquery}, {&column, 1});
-      return make_reference(column);
+      return compute(input, subquery, "subquery");
     };
-    for_each_expression(plan, [&](ExprPtr& value) { value = replace(value, hoist); });
+    // A row is copied for each grouping set, and all copies must have the same random values.
+    const bool has_sets = plan.as<Aggregate>() && !plan.as<Aggregate>()->grouping_sets.empty();
+    for_each_expression(plan, [&](ExprPtr& value) {
+      value = replace(value, hoist);
+      if (has_sets && !is_deterministic(value)) value = compute(input, value, "drawn");
+    });
     if (input == plan.inputs[0]) return make_plan(std::move(plan));
     std::vector<PlanPtr> inputs = plan.inputs;
     inputs[0] = input;

@@ -46,20 +46,6 @@ bool runs_apart(const Plan& plan) {
   return plan.as<Transform>() || (call && call->function->has_final_rows);
 }
 
-void refuse_outer_columns(const Plan& plan) {
-  ColumnSet own;
-  for_each_node(plan, [&](const Plan& node) { own.merge(output_ids(node)); });
-  for_each_node(plan, [&](const Plan& node) {
-    Plan copy{node.node};
-    for_each_expression(copy, [&](ExprPtr& expression) {
-      if (refers_only_to(expression, own)) return;
-      unsupported(
-          "In a subquery, the enclosing query's columns are not supported below TRANSFORM or a "
-          "Java table function that has a close method; compare them with its output instead");
-    });
-  });
-}
-
 }  // namespace
 
 PlanPtr ExprBinder::subquery_plan(const sql::Expr& syntax, std::optional<size_t> columns) {
@@ -69,7 +55,10 @@ PlanPtr ExprBinder::subquery_plan(const sql::Expr& syntax, std::optional<size_t>
   inner.sees_outer = true;
   PlanPtr plan = bind_query(*syntax.query, inner).plan;
   for_each_node(*plan, [](const Plan& node) {
-    if (runs_apart(node)) refuse_outer_columns(node);
+    if (!runs_apart(node) || !is_correlated(make_plan(node))) return;
+    unsupported(
+        "In a subquery, the enclosing query's columns are not supported below TRANSFORM or a "
+        "Java table function that has a close method; compare them with its output instead");
   });
   if (columns && plan->output.size() != *columns) {
     fail_at(syntax.query->offset, "This subquery must select {} column{}, not {}", *columns,
@@ -110,7 +99,8 @@ ExprPtr ExprBinder::quantified(const sql::Expr& syntax) {
     for (const Named& column : clause_.scope->columns()) {
       add_references(column.value, outer_columns);
     }
-    if (is_correlated(plan, outer_columns)) {
+    const auto is_outer = [&](ColumnId id) { return outer_columns.contains(id); };
+    if (std::ranges::any_of(free_columns(plan), is_outer)) {
       fail("A correlated aggregate gives one row, so compare with it without ANY or ALL");
     }
   }
