@@ -129,7 +129,7 @@ class Cluster::Rows final : public engine::RowStream {
   Rows(Cluster& cluster, const PlanPtr& plan, const engine::RunContext& context)
       : context_(context) {
     std::vector<engine::OperatorProfile> stages;
-    const PlanPtr last = Run::on(cluster, *plan, context, [&](Run& run) {
+    Plan last = *Run::on(cluster, *plan, context, [&](Run& run) {
       PlanPtr rows = run.stages.finish(run.planner.rows_of(plan));
       files_ = run.stages.files();
       stages = run.stages.profiles();
@@ -143,7 +143,9 @@ class Cluster::Rows final : public engine::RowStream {
         context.on_profile(std::move(root));
       };
     }
-    rows_ = cluster.engine_.query(last, context_);
+    // Equal types may still spell their fields differently.
+    for (size_t i = 0; i < plan->output.size(); ++i) last.output[i].type = plan->output[i].type;
+    rows_ = cluster.engine_.query(make_plan(std::move(last)), context_);
   }
 
   std::optional<Batch> next() override { return rows_->next(); }

@@ -11,6 +11,20 @@ namespace {
 
 const Setting kQualifiedHeaders{"hive.resultset.use.unique.column.names", SettingType::Boolean,
                                 "true", "Name the columns that * gives as table.column."};
+const Setting kFetchConversion{"hive.fetch.task.conversion",
+                               SettingType::Choice,
+                               "more",
+                               "With none, a struct's field names always print in lower case.",
+                               {"none", "minimal", "more"}};
+
+/// Whether Hive hands out its rows as they are read. Those of any other query pass through a SerDe,
+/// which puts a struct's field names in lower case.
+bool is_plain_fetch(const Plan& plan) {
+  if (plan.as<Project>() || plan.as<Filter>() || plan.as<Limit>() || plan.as<Generate>()) {
+    return is_plain_fetch(*plan.inputs[0]);
+  }
+  return plan.as<Scan>() != nullptr;
+}
 
 bool contains_void(const Type& type) {
   return type.is(TypeKind::Void) || std::ranges::any_of(type.children(), [](const Field& child) {
@@ -67,7 +81,11 @@ PlanPtr Analyzer::query(const sql::Query& query) const {
       if (!table.empty()) plan.output[i].name.insert(0, table + ".");
     }
   }
-  return optimize(make_plan(std::move(plan)), context_);
+  plan = *optimize(make_plan(std::move(plan)), context_);
+  if (!is_plain_fetch(*result.plan) || analysis.settings().choice(kFetchConversion) == "none") {
+    for (Column& column : plan.output) column.type = column.type.in_lower_case();
+  }
+  return make_plan(std::move(plan));
 }
 
 PlanPtr Analyzer::table_source(const sql::Query& query) const {

@@ -210,12 +210,14 @@ Type Parser::nested_type(std::string_view keyword) {
   } else {
     std::unordered_set<std::string> seen;
     result = Type::structure(list([&] {
+      std::string spelling(peek().kind == TokenKind::Word ? source(offset(), peek().end)
+                                                          : peek().text);
       const Name field = any_name();
       if (!seen.insert(field.text).second) {
         fail_at(field.offset, "The STRUCT has two fields named {}", field.text);
       }
       expect(":");
-      return Field{field.text, type(), string_after("COMMENT").value_or("")};
+      return Field{std::move(spelling), type(), string_after("COMMENT").value_or("")};
     }));
   }
   expect(">");

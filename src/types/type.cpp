@@ -213,6 +213,16 @@ std::string Type::name() const {
   return text + '>';
 }
 
+Type Type::in_lower_case() const {
+  if (!is_nested()) return *this;
+  std::vector<Field> children = *children_;
+  for (Field& child : children) {
+    child.name = to_lower(child.name);
+    child.type = child.type.in_lower_case();
+  }
+  return {kind_, std::move(children)};
+}
+
 bool Type::operator==(const Type& other) const {
   const auto same_field = [](const Field& a, const Field& b) {
     return equals_ignore_case(a.name, b.name) && a.type == b.type;

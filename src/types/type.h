@@ -104,6 +104,9 @@ class Type {
   /// As the metastore spells it: `map<string,decimal(10,2)>`.
   std::string name() const;
 
+  /// The same type, with its fields' names in lower case at every depth.
+  Type in_lower_case() const;
+
   /// Field names are compared without regard to case.
   bool operator==(const Type& other) const;
 

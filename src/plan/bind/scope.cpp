@@ -39,7 +39,11 @@ const Named* Scope::find(const std::string& table, const std::string& name,
 }
 
 std::vector<const Named*> Scope::star(const std::string& table) const {
-  if (!table.empty() && !has_table(table)) unknown_table(table);
+  if (!table.empty() && !has_table(table)) {
+    if (!by_name_.contains(table)) unknown_table(table);
+    fail("{0} is a column, and * needs a table; for a struct's fields, use inline(array({0}))",
+         table);
+  }
   std::vector<const Named*> all;
   for (const Named& column : columns_) {
     const bool shown = column.visibility == Named::Visibility::Normal ||

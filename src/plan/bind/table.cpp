@@ -5,6 +5,7 @@
 #include "catalog/catalog.h"
 #include "common/error.h"
 #include "formats/acid/row_id.h"
+#include "formats/class_names.h"
 #include "plan/bind/expression_binder.h"
 #include "plan/buckets.h"
 
@@ -61,11 +62,16 @@ Relation bind_table(const catalog::TablePtr& table, const std::string& alias,
   Scan scan{table};
   std::vector<Column> output;
   Scope scope;
+  // Hive's other SerDes give a struct's field names in lower case.
+  const auto serde = formats::find_serde_class(table->storage.serde);
+  const bool keeps_spelling =
+      serde == formats::SerDeClass::Orc || serde == formats::SerDeClass::Parquet;
   const auto add = [&](const Field& field, Kind kind, size_t index) {
     const bool stored = kind == Kind::Data || kind == Kind::Partition;
     if (!stored && scope.find("", field.name)) return;
     scan.columns.push_back({kind, index});
-    output.push_back(environment.analysis.new_column(field.name, field.type));
+    output.push_back(environment.analysis.new_column(
+        field.name, keeps_spelling ? field.type : field.type.in_lower_case()));
     scope.add({alias, field.name, make_reference(output.back()),
                stored ? Named::Visibility::Normal : Named::Visibility::Virtual});
   };
