@@ -22,6 +22,9 @@ class DuckDB(Shell):
         os.chmod(binary, 0o755)
         self.command = [binary, "-init", os.devnull, "-batch", "-bail", "-noheader", "-list"]
         self.command += ["-separator", "\t", "-nullvalue", "NULL"]
+        if any(table.format == "text" for table in tables):
+            # With no statistics, TPC-DS Q64 would spill until the disk is full.
+            self.command += ["-cmd", "SET max_temp_directory_size = '10GB'"]
         if tables:
             self.command.append(str(self.scratch / "views.duckdb"))
             self.run(";".join(f"CREATE VIEW {t.name} AS FROM {reader(t)}" for t in tables))
